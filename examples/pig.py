@@ -71,7 +71,7 @@ GAME = Game(
     mover=mover,
     turn=lambda table: table.turn,
     moves=moves,
-    odds=lambda table, face: 1 / 6,
+    probability=lambda table, face: 1 / 6,
     play=play,
     is_over=lambda table: table.banked[table.turn] + table.at_stake >= GOAL,
     payoff=lambda table, seat: 1 if seat == table.turn else -1,

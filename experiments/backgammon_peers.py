@@ -23,10 +23,10 @@ from selfplay.evaluation.groups import load_group
 from selfplay.evaluation.layout import Layout
 from selfplay.games.backgammon.board import PLACES, STEP_BITS, Board, step_code
 from selfplay.games.backgammon.notation import men_by_point, write_position
-from selfplay.games.rules import Facts
 from selfplay.native.build import build
 from selfplay.native.stopping import new_stop
 from selfplay.native.structs import bytes_of
+from selfplay.rules.compiled import Facts
 from selfplay.search.engine import _start
 from selfplay.search.limit import Limit
 from selfplay.search.setup import new_searcher, set_limit

@@ -10,7 +10,7 @@ import re
 import pyspiel
 
 from selfplay.games.backgammon.display import scene_of
-from selfplay.games.registry import load_game
+from selfplay.rules.loader import load_game
 
 THEIR_GAME = pyspiel.load_game("backgammon", {"scoring_type": "full_scoring", "max_player_turns": 5000})
 

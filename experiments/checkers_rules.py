@@ -10,8 +10,8 @@ from collections import Counter
 import pyspiel
 
 from selfplay.games.checkers.notation import GRID, SQUARE_OF
-from selfplay.games.perft import perft
-from selfplay.games.registry import load_game
+from selfplay.rules.loader import load_game
+from selfplay.rules.perft import perft
 
 # OEIS A133046. A whole capture is one move, and two paths with the same result are two moves.
 PUBLISHED = (7, 49, 302, 1469, 7361, 36768, 179740, 845931, 3963680, 18391564, 85242128, 388623673)

@@ -7,7 +7,7 @@ import sys
 import tempfile
 
 import selfplay
-from selfplay.learning.piece_tables import read_piece_tables
+from selfplay.games.chess.piece_tables import read_piece_tables
 
 book, tables, *groups = sys.argv[1:]
 pesto = read_piece_tables(selfplay.game("chess"), tables)

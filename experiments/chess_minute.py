@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 import selfplay
 from experiments.processes import output_of, started
 from selfplay.arena.results import elo_text
-from selfplay.learning.piece_tables import read_piece_tables
-from selfplay.learning.piece_values import in_units_of_first
-from selfplay.learning.settings import TARGETS
-from selfplay.views.figures import colour, save_figure, tidy
+from selfplay.games.chess.piece_tables import read_piece_tables
+from selfplay.reports.figures import colour, save_figure, tidy
+from selfplay.training.piece_values import in_units_of_first
+from selfplay.training.settings import TARGETS
 
 SEEDS = (1, 2, 3)
 ON_TWO_CORES = {f"default-{seed}": ["--seed", seed] for seed in SEEDS} | {"material": ["--features", "material"]}

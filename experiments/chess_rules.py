@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 
 import selfplay
 from selfplay.arena.statistics import Sprt, elo_of, score_estimate
-from selfplay.games.perft import perft
+from selfplay.rules.perft import perft
 
 CHESS = selfplay.game("chess")
 LARGEST_COUNT, GAMES = 200_000_000, 2000

@@ -27,14 +27,14 @@ from pathlib import Path
 
 import selfplay
 from selfplay.api.trees import trace_search
-from selfplay.formats.books import read_book
-from selfplay.formats.pgn_writer import pgn_game
-from selfplay.games.registry import BUILT_IN
-from selfplay.learning.refit import StoredGames
-from selfplay.learning.run import RunFolder
+from selfplay.arena.books import read_book
+from selfplay.games.chess.pgn_writer import pgn_game
+from selfplay.protocols.gtp import GtpServer
+from selfplay.protocols.uci import UciServer
+from selfplay.rules.loader import built_in_games
 from selfplay.search.limit import Limit
-from selfplay.serve.gtp import GtpServer
-from selfplay.serve.uci import UciServer
+from selfplay.training.refit import StoredGames
+from selfplay.training.run import RunFolder
 
 STORED = Path(__file__).resolve().parent.parent / "tests" / "stored"
 MEMORY_BYTES, CPU_SECONDS, WALL_SECONDS = 4 * 2**30, 5, 600
@@ -239,7 +239,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--mutations", type=int, default=100_000)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--games", default=",".join(BUILT_IN))
+    parser.add_argument("--games", default=",".join(built_in_games()))
     given = parser.parse_args()
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_BYTES, MEMORY_BYTES))
     faulthandler.enable()

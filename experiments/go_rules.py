@@ -9,7 +9,7 @@ from collections import Counter
 
 import pyspiel
 
-from selfplay.games.registry import load_game
+from selfplay.rules.loader import load_game
 
 
 def compare_game(seed):

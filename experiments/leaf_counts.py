@@ -11,10 +11,10 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import selfplay
-from selfplay.formats.game_tree import Node, Tree
-from selfplay.games.perft import perft
-from selfplay.search.reference import search_tree
-from selfplay.views.figures import colour, save_figure, tidy
+from selfplay.reports.figures import colour, save_figure, tidy
+from selfplay.rules.perft import perft
+from selfplay.search.trees.reference import search_tree
+from selfplay.search.trees.tree import Node, Tree
 
 PICTURE = Path(__file__).resolve().parent.parent / "docs" / "images" / "leaf-counts.png"
 BRANCHING, DEPTHS, RANDOM_TREES = 4, range(1, 8), 10

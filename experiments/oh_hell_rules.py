@@ -8,7 +8,7 @@ import random
 
 import pyspiel
 
-from selfplay.games.registry import load_game
+from selfplay.rules.loader import load_game
 
 THEIR_GAME = pyspiel.load_game("oh_hell", {"players": 3, "num_tricks_fixed": 7})
 

@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pyspiel
 
-from selfplay.games.contract import Game
-from selfplay.games.perft import perft
-from selfplay.games.registry import load_game
+from selfplay.rules.contract import Game
+from selfplay.rules.loader import load_game
+from selfplay.rules.perft import perft
 
 CONNECT_FOUR = Path(__file__).parent.parent / "examples" / "connect_four.py"
 # A pass takes a ply, and a game that ends before the depth counts for nothing. Othello's are Aart Bik's counts, less

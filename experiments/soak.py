@@ -12,13 +12,13 @@ from pathlib import Path
 import numpy as np
 
 import selfplay
+from selfplay.arena.books import read_book
 from selfplay.evaluation.groups import built_in_groups, load_groups
 from selfplay.evaluation.layout import Layout
-from selfplay.formats.books import read_book
-from selfplay.formats.pgn_writer import pgn_game
-from selfplay.games.registry import BUILT_IN
+from selfplay.games.chess.pgn_writer import pgn_game
 from selfplay.native.build import build
 from selfplay.native.structs import Span
+from selfplay.rules.loader import built_in_games
 
 MOST_MOVES = "R6R/3Q4/1Q4Q1/4Q3/2Q4Q/Q4Q2/pp1Q4/kBNN1KB1 w - - 0 1"  # Nenad Petrović's 218
 LONG_GAME = 1000
@@ -65,9 +65,9 @@ def long_chess_game(rng):
     """Captures and pawn moves are saved until the fifty-move rule draws near."""
     position = selfplay.game("chess").position()
     while position.plies < LONG_GAME:
-        wants_reset = position.state.quiet_plies > 60
+        wants_reset = position.state.halfmove_clock > 60
         following = [after for move in position.move_codes if (after := position.after(move)).result is None]
-        position = rng.choice([one for one in following if (one.state.quiet_plies == 0) == wants_reset] or following)
+        position = rng.choice([one for one in following if (one.state.halfmove_clock == 0) == wants_reset] or following)
     return position
 
 
@@ -89,7 +89,7 @@ def soak_training(game, features, rounds, folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", default=",".join(BUILT_IN))
+    parser.add_argument("--games", default=",".join(built_in_games()))
     parser.add_argument("--rounds", type=int, default=20)
     parser.add_argument("--search-only", action="store_true", help="with one feature group; it compiles far less")
     given, rng = parser.parse_args(), random.Random(1)

@@ -9,7 +9,7 @@ import numpy as np
 
 import selfplay
 from selfplay.arena.results import GameResult, MatchResult
-from selfplay.learning.verdict import ROUNDS_BETWEEN_LOOKS, Evidence
+from selfplay.trials.verdict import ROUNDS_BETWEEN_LOOKS, Evidence
 
 TRIALS = 1000
 LOSS_DRAW_WIN = (0.38, 0.24, 0.38)  # about as at a millisecond a move

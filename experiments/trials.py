@@ -23,7 +23,7 @@ def noise(us, them, f):
 """
 SEARCH_WITH_FILE = """
 import sys, selfplay
-from selfplay.learning.starting import starting_model
+from selfplay.training.starting import starting_model
 chess = selfplay.game("chess")
 selfplay.Engine(starting_model(chess, chess.recipe, sys.argv[1], "chess/learned")).search(chess.position(), depth=5)
 """

@@ -19,11 +19,11 @@ import chess.pgn
 
 import selfplay
 from experiments.processes import started
-from selfplay.formats.labelled import read_labelled
-from selfplay.formats.notices import Notices
 from selfplay.games.chess.fen import write_fens
-from selfplay.learning.run import RunFolder
-from selfplay.views.game_files import labelled_lines
+from selfplay.regression.labelled import read_labelled
+from selfplay.reports.game_files import labelled_lines
+from selfplay.storage.notices import Notices
+from selfplay.training.run import RunFolder
 
 CHESS = selfplay.game("chess")
 

@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 import selfplay
-from selfplay.games.registry import BUILT_IN
+from selfplay.rules.loader import built_in_games
 from selfplay.search.limit import Limit
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 OWN_GAMES = [str(EXAMPLES / f"{name}.py") for name in ("connect_four", "pig", "battleships")]
-MODELS = [f"{game}/textbook" for game in BUILT_IN] + [f"{game}/zero" for game in OWN_GAMES]
+MODELS = [f"{game}/textbook" for game in built_in_games()] + [f"{game}/zero" for game in OWN_GAMES]
 SCRIPT = "<script>alert(1)</script>"
 _SCRIPT_FEATURES = f"""
 @features(corners=table([{SCRIPT!r}]), **{{{SCRIPT!r}: COUNT}})
@@ -27,7 +27,7 @@ def short_name(model):
 @pytest.fixture(autouse=True)
 def quick_advice(monkeypatch):
     """It also keeps the clock out of hints."""
-    monkeypatch.setattr("selfplay.serve.sitting._ADVICE", Limit(nodes=2000))
+    monkeypatch.setattr("selfplay.play.human_game._ADVICE", Limit(nodes=2000))
 
 
 def script_run(parent):

@@ -16,10 +16,10 @@ from selfplay.arena.results import MatchResult
 from selfplay.cli.main import application
 from selfplay.evaluation.groups import built_in_groups, load_groups
 from selfplay.evaluation.model_file import bundled_models
-from selfplay.games.registry import BUILT_IN
-from selfplay.learning.run import Generation
 from selfplay.native.structs import fields_of
+from selfplay.rules.loader import built_in_games
 from selfplay.search.engine import Analysis
+from selfplay.training.run import Generation
 
 PINNED = set((Path(__file__).parent / "public_surface.txt").read_text().splitlines())
 # Of these classes, only what the docs name is public.
@@ -36,6 +36,11 @@ MEMBERS = {
 }
 RECORDS = [Analysis, Dataset, Fit, Generation, TrialResult]
 RECORDS += [vocabulary.Game, vocabulary.Grid, vocabulary.Hooks, vocabulary.Recipe, vocabulary.View]
+FORMER_NAMES = {
+    vocabulary.Game: {"odds": "probability"},
+    vocabulary.Hooks: {"wins_exchange": "see_at_least", "may_skip": "allows_null_move", "skip": "null_move"},
+    vocabulary.View: {"stages": "phases", "stage": "phase"},
+}
 
 
 def described(name, thing):
@@ -53,6 +58,9 @@ def python_names():
         for name in names.split():
             yield from described(f"{kind.__name__}.{name}", getattr(kind, name))
     yield from (f"{kind.__name__}.{field.name}" for kind in RECORDS for field in dataclasses.fields(kind))
+    yield from (
+        f"{kind.__name__}.{name}" for kind, names in FORMER_NAMES.items() for name in names if hasattr(kind, name)
+    )
     yield from (f"vocabulary.{name}" for name in vocabulary.__all__)
     for module in pkgutil.iter_modules(vocabulary.__path__):
         names = importlib.import_module(f"selfplay.vocabulary.{module.name}").__all__
@@ -66,7 +74,7 @@ def flags():
 
 def game_names():
     yield from bundled_models()
-    for game in map(selfplay.game, BUILT_IN):
+    for game in map(selfplay.game, built_in_games()):
         yield from (f"{game.name}: us.{name}" for name in fields_of(game.view.side) if not name.startswith("_"))
         for group in load_groups(game, built_in_groups(game)):
             yield from (f"{game.name}: {group.name}.{name} {term.shape}" for name, term in group.terms.items())
@@ -82,3 +90,14 @@ def test_nothing_that_was_released_is_gone_or_changed():
 
 def test_whatever_is_new_has_been_pinned():
     assert sorted(surface() - PINNED) == []
+
+
+def test_a_field_that_was_renamed_still_takes_its_former_name():
+    chess, backgammon = selfplay.game("chess"), selfplay.game("backgammon")
+    for original in (backgammon, chess.hooks, chess.view):
+        for former, current in FORMER_NAMES[type(original)].items():
+            value = getattr(original, current) if former != "stages" else ("early", "late")
+            others = {field.name: getattr(original, field.name) for field in dataclasses.fields(original)}
+            del others[current]
+            made = type(original)(**others, **{former: value})
+            assert getattr(made, former) is getattr(made, current) is value

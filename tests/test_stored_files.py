@@ -3,17 +3,34 @@
 selfplay train chess --features material --generations 2 --games 6 --seed 1            (run/)
 selfplay train chess --features material,squares --generations 2 --games 60 --seed 1   (chess.json)
 selfplay train othello --features patterns --generations 1 --games 4 --seed 1          (othello.json, with its tables)
+
+Each run in runs/ has its command in its run.json. The books and the game file that they name lie beside them.
 """
 
+import hashlib
+import itertools
 import shutil
 from pathlib import Path
 
 import pytest
 
 import selfplay
-from selfplay.learning.run import RunFolder
+from selfplay.training.run import RunFolder
 
 STORED = Path(__file__).parent / "stored"
+# A hash of each run's starting positions and moves, as text, as the release itself replayed them.
+RUNS = {
+    "backgammon": "ab069f9b578ad8a1",
+    "checkers": "5664feb04da04d6e",
+    "chess-book": "9200c5fb33a5fe89",
+    "chess-pgn-book": "b15bbb78e6ed7c40",
+    "connect-four": "46ac2f551788464f",
+    "go": "97f0cf8e7dde07c5",
+    "oh-hell": "88b9392575a9e7d8",
+    "oh-hell-open": "cf9f1d9fad55ea70",
+    "othello": "d2480987acacb121",
+    "tic-tac-toe": "c4cff835e0977efe",
+}
 
 
 @pytest.mark.parametrize(
@@ -47,3 +64,30 @@ def test_a_stored_run_can_be_extended(cli, tmp_path):
     assert outcome.json["games"] == 18
     assert "Warning" not in outcome.err
     assert selfplay.Run("run").curve[:2] == selfplay.Run(STORED / "run").curve
+
+
+@pytest.fixture
+def stored_runs(cli, tmp_path):
+    shutil.copytree(STORED / "runs", tmp_path, dirs_exist_ok=True)
+    selfplay.game("connect_four.py")
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_stored_run_of_each_game_replays_move_for_move(name, stored_runs):
+    folder, texts = RunFolder.open(name), []
+    for batch in (*folder.batches_of(1), *folder.batches_of(2)):
+        for index in range(len(batch)):
+            line = batch.last_position(folder.game, index).history()
+            texts += [str(line[0]), *(before.move_text(after.last_move) for before, after in itertools.pairwise(line))]
+    assert hashlib.sha256(" ".join(texts).encode()).hexdigest()[:16] == RUNS[name]
+
+
+@pytest.mark.parametrize("name", RUNS)
+def test_a_stored_run_of_each_game_resumes(name, stored_runs, cli, monkeypatch):
+    for slow in ("plot", "report"):
+        monkeypatch.setattr(selfplay.Run, slow, lambda self, path: None)
+    before = selfplay.Run(name).model.weights
+    outcome = cli(*RunFolder.open(name).command.split()[1:], "--generations", 3, "--out", name, "--json")
+    assert outcome.json["games"] == 18
+    assert "Warning" not in outcome.err
+    assert selfplay.Run(name).model_of(2).weights == before

@@ -22,7 +22,8 @@ LEAD = table(["behind", "ahead"])
 def anchors(us: Men, them: Men, f: Terms) -> None:
     if not us.in_contact:
         return
-    held, is_ahead = us.made >> 18, us.pips < them.pips
+    held = us.made >> 18
+    is_ahead = us.pips < them.pips
     back = 0
     for point in us.held >> 18 << 18:
         back += us.men[point]

@@ -42,7 +42,8 @@ def contact_left(us: Men, them: Men) -> int:
 
 
 def pips_to_pass(us: Men, them: Men) -> int:
-    last, total = BAR - them.rearmost, 0
+    last = BAR - them.rearmost
+    total = 0
     for point in us.held & ~(only(last + 1) - 1):
         total += us.men[point] * (point - last + 1)
     return total

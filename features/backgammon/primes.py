@@ -21,7 +21,8 @@ TRAPPED = table(["1", "2", "3 or more"])
 def primes(us: Men, them: Men, f: Terms) -> None:
     if not us.in_contact:
         return
-    turn, last = us.to_move, BAR - them.rearmost
+    turn = us.to_move
+    last = BAR - them.rearmost
     f.length[min(longest_run(us.made & ~(only(last) - 1)), 6)] += 1
     f.home_points[us.home_points] += 1
     if them.men[BAR]:

@@ -47,7 +47,8 @@ def count_shots(us: Men, targets: Squares) -> tuple[float, float, float, float, 
     for high in range(1, 7):
         for low in range(1, high + 1):
             reached = reach_of_double(us, high) if high == low else reach(us, high, low)
-            hits, ways = reached & targets, 1 if high == low else 2
+            hits = reached & targets
+            ways = 1 if high == low else 2
             hit += ways * bool(hits)
             hit_two += ways * (len(hits) > 1)
             loose += ways * (bool(hits) and not hits & ~HOME)

@@ -72,7 +72,8 @@ def unguarded(them: Team) -> Squares:
 
 def distance(square: int, targets: Squares) -> int:
     """In steps to the nearest of `targets`, on an empty board."""
-    reach, steps = only(square), 0
+    reach = only(square)
+    steps = 0
     while steps < 7 and not reach & targets:
         reach |= forward(reach) | backward(reach)
         steps += 1

@@ -105,7 +105,8 @@ def downwards(squares: Squares) -> Squares:
 
 
 def threats(us: Army, them: Army, f: Terms) -> None:
-    minors, majors = them.knights | them.bishops, them.rooks | them.queens
+    minors = them.knights | them.bishops
+    majors = them.rooks | them.queens
     by_minors = us.by_knights | us.by_bishops
     loose = us.attacks & (~them.attacks | us.attacks_twice & ~them.attacks_twice & ~them.by_pawns)
     f.pawn_threat[us.to_move] += len(us.by_pawns & (minors | majors))
@@ -126,12 +127,11 @@ def king_attack(us: Army, them: Army, f: Terms, attackers: int) -> None:
     f.king_zone_weak[has_queen, min(len(weak & around(them.king)), 5)] += 1
 
     safe = ~us.pieces & (~them.attacks | weak & us.attacks_twice)
-    diagonal, straight = bishop_attacks(them.king, us.occupied), rook_attacks(them.king, us.occupied)
-    by_knight, by_bishop, by_rook = (
-        knight_attacks(them.king) & us.by_knights,
-        diagonal & us.by_bishops,
-        straight & us.by_rooks,
-    )
+    diagonal = bishop_attacks(them.king, us.occupied)
+    straight = rook_attacks(them.king, us.occupied)
+    by_knight = knight_attacks(them.king) & us.by_knights
+    by_bishop = diagonal & us.by_bishops
+    by_rook = straight & us.by_rooks
     f.safe_check[us.to_move, KNIGHT] += bool(by_knight & safe)
     f.safe_check[us.to_move, BISHOP] += bool(by_bishop & safe)
     f.safe_check[us.to_move, ROOK] += bool(by_rook & safe)

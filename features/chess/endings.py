@@ -51,7 +51,8 @@ def passers(us: Army, them: Army, f: Terms) -> None:
     for places in (8, 16, 32):
         stopped |= stopped >> places
     for square in us.pawns & ADVANCED & ~stopped:
-        step, path = only(square) << 8, in_front(square)
+        step = only(square) << 8
+        path = in_front(square)
         f.passer_blocked[rank(square)] += bool(step & us.occupied)
         f.passer_safe_step[rank(square)] += not step & (us.occupied | them.attacks & ~us.attacks)
         f.passer_free_path[rank(square)] += not path & (them.pieces | them.attacks)

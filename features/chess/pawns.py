@@ -40,7 +40,8 @@ def pawns(us: Army, them: Army, f: Terms) -> None:
 
 def structure(us: Army, them: Army, f: Terms, square: int) -> None:
     neighbours = us.pawns & beside(file_of(square))
-    support, phalanx = us.pawns & beside(only(square)) >> 8, us.pawns & beside(only(square))
+    support = us.pawns & beside(only(square)) >> 8
+    phalanx = us.pawns & beside(only(square))
     sentries = them.pawns & ahead(square)
     is_open = not in_front(square) & them.pawns
     if not neighbours:
@@ -68,7 +69,8 @@ def cover(us: Army, them: Army, f: Terms) -> None:
     for column in range(centre - 1, centre + 2):
         lane = file_of(column) << (us.king & 56)
         ours, theirs = rank(lowest(us.pawns & lane) & 63), rank(lowest(them.pawns & lane) & 63)
-        is_beside, from_edge = column != file(us.king), min(column, 7 - column)
+        is_beside = column != file(us.king)
+        from_edge = min(column, 7 - column)
         f.shelter[is_beside, from_edge, ours] += 1
         if ours and theirs == ours + 1:
             f.blocked_storm[theirs] += 1

@@ -5,8 +5,8 @@ They are read once, for the mover, whose stones are x. After RLGO (Silver, Sutto
 
 from selfplay.evaluation.shapes import Configurations, Shape
 from selfplay.evaluation.terms import Axis, Term
-from selfplay.games.grid import Grid
 from selfplay.native.structs import Table, UInt16
+from selfplay.rules.grid import Grid
 from selfplay.vocabulary import Terms, features
 from selfplay.vocabulary.go import Stones
 
@@ -15,7 +15,7 @@ def square(width: int) -> tuple[Term, Table[int]]:
     """A term for the shapes of this width, and the entry for each code: the square's points as digits in base 3."""
     grid = Grid(width, width, symmetry="square")
     shape = Shape(tuple(range(grid.size)), grid.symmetries(), kinds=3)
-    term = Term((Axis(Configurations(grid, [shape], "-xo")),), staged=True)
+    term = Term((Axis(Configurations(grid, [shape], "-xo")),), phased=True)
     return term, Table(UInt16, shape.entry_by_code.tolist())
 
 
@@ -37,7 +37,8 @@ def shapes(us: Stones, them: Stones, f: Terms) -> None:
         for row in range(2, 9):
             above = strip(us, them, row, column, 0b111)
             f.three[LARGE_ENTRIES[729 * below + 27 * middle + above]] += 1
-            below, middle = middle, above
+            below = middle
+            middle = above
 
 
 def strip(us: Stones, them: Stones, row: int, column: int, mask: int) -> int:

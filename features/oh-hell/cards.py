@@ -24,7 +24,8 @@ FEW = table(["0", "1", "2", "3 or more"])
     choice=table(AIM, ["second", "third"], ["must lose", "must beat", "free"]),
 )
 def cards(us: Hand, them: Hand, f: Terms) -> None:
-    aim, against = aim_of(us), us.left | us.right
+    aim = aim_of(us)
+    against = us.left | us.right
     for card in us.cards:
         kind = 2 if card in us.trumps else int(can_be_ruffed(us, card))
         f.card[aim, kind, min(len(against & above(card)), 3), min(len(against & below(card)), 3)] += 1

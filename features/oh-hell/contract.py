@@ -24,7 +24,8 @@ def contract(us: Hand, them: Hand, f: Terms) -> None:
     if us.bid == NO_BID:
         f.waiting += us.place
         return
-    chance, has_played = trick_chance(us), us.place < us.cards_on_table
+    chance = trick_chance(us)
+    has_played = us.place < us.cards_on_table
     expected = expected_tricks(us) - chance
     if chance > 0:
         outlook(us, f, chance, us.bid - us.won - 1, expected, 0)
@@ -34,11 +35,13 @@ def contract(us: Hand, them: Hand, f: Terms) -> None:
 
 def outlook(us: Hand, f: Terms, share: float, needed: int, expected: float, place: int) -> None:
     """`needed` and `expected` are from the cards in our hand."""
-    held, masters = len(us.cards), master_trumps(us)
+    held = len(us.cards)
+    masters = master_trumps(us)
     if not masters <= needed <= held:
         f.lost[held] += share
         return
-    needs, left = min(needed, 3), (held > 1) + (held > 2) + (held > 4)
+    needs = min(needed, 3)
+    left = (held > 1) + (held > 2) + (held > 4)
     f.left[needs, held] += share
     if held == 0:
         return

@@ -6,7 +6,8 @@ from selfplay.vocabulary.oh_hell import NO_BID, Hand, expected_tricks
 
 @features(won=COUNT, expected=COUNT, yet_to_bid=COUNT, bid_in_reach=COUNT, too_many=COUNT, too_few=COUNT)
 def tricks(us: Hand, them: Hand, f: Terms) -> None:
-    expected, needed = expected_tricks(us), us.bid - us.won
+    expected = expected_tricks(us)
+    needed = us.bid - us.won
     f.won += us.won
     f.expected += expected
     if us.bid == NO_BID:

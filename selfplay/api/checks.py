@@ -3,15 +3,15 @@
 import ast
 import re
 
+from selfplay.checks.group_check import GroupReport, check_group
 from selfplay.evaluation.groups import load_group
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import bundled_models, load_model
-from selfplay.games.contract import Game
-from selfplay.games.registry import BUILT_IN, load_game
-from selfplay.learning.group_check import GroupReport, check_group
-from selfplay.learning.rating import baseline_for
+from selfplay.rules.contract import Game
+from selfplay.rules.loader import built_in_games, load_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, read_text
+from selfplay.training.rating import baseline_for
 from selfplay.workers.pool import Workers
 
 _VOCABULARY = re.compile(r"^\s*(?:from|import)\s+selfplay\.vocabulary\.(\w+)", re.MULTILINE)
@@ -45,9 +45,9 @@ def _implied_game(path: PathText) -> str:
     """The game whose vocabulary the file imports; else chess."""
     found = _VOCABULARY.search(read_text(path)) if str(path).lower().endswith(".py") else None
     name = found[1].replace("_", "-") if found else ""
-    return name if name in BUILT_IN else "chess"
+    return name if name in built_in_games() else "chess"
 
 
 def _best_model(game: Game) -> Model:
     learned = f"{game.name}/learned"
-    return load_model(learned) if game.source is None and learned in bundled_models() else baseline_for(game)
+    return load_model(learned) if game.is_built_in and learned in bundled_models() else baseline_for(game)

@@ -12,16 +12,16 @@ from numpy.typing import NDArray
 
 from selfplay.api.runs import Run
 from selfplay.evaluation.model import Model
-from selfplay.games.contract import Game
-from selfplay.games.registry import load_game
-from selfplay.learning.design import Design
-from selfplay.learning.fitting import Fitter, mean_loss
-from selfplay.learning.refit import StoredGames
-from selfplay.learning.starting import starting_model
-from selfplay.learning.user_data import Counts, read_rows
+from selfplay.regression.design import Design
+from selfplay.regression.fitting import Fitter, mean_loss
+from selfplay.rules.contract import Game
+from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import real_number
+from selfplay.training.refit import StoredGames
+from selfplay.training.starting import starting_model
+from selfplay.training.user_data import Counts, read_rows
 from selfplay.workers.pool import Workers
 
 _log = logging.getLogger("selfplay")
@@ -72,7 +72,9 @@ def fit(
     A bad game or line is counted and skipped or, if `strict`, raises. With `init`, the penalty pulls towards that
     model's weights, and `features` join its groups at zero. `lambda_` and `window` are for runs.
     """
-    played, paths, threads = load_game(game), _paths(files), Workers.local(workers).count
+    played = load_game(game)
+    paths = _paths(files)
+    threads = Workers.local(workers).count
     sources = _sources(played, paths, lambda_, window)
     start = _start(played, sources, features, init)
     if smoothing is None:  # It moves weights that the data never saw, which suits only a game's own recipe.

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
-from selfplay.games.contract import Game
-from selfplay.games.position import Position
-from selfplay.games.registry import load_game
+from selfplay.rules.contract import Game
+from selfplay.rules.loader import load_game
+from selfplay.rules.position import Position
 from selfplay.search.engine import Engine
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText

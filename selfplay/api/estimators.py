@@ -1,5 +1,5 @@
 """The default estimator, for use on any matrix."""
 
-from selfplay.learning.regression import Regression
+from selfplay.regression.estimator import Regression
 
 __all__ = ["Regression"]

@@ -7,11 +7,11 @@ from selfplay.api.runs import Run
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
 from selfplay.games.chess.game import GAME as CHESS
-from selfplay.learning.run import RunFolder
+from selfplay.reports import game_files, weight_files
 from selfplay.storage.errors import SelfplayError, unknown
 from selfplay.storage.files import PathText, atomic_file, write_file
-from selfplay.storage.targets import check_target
-from selfplay.views import game_files, weight_files
+from selfplay.storage.outputs import check_target
+from selfplay.training.run import RunFolder
 
 _OF_WEIGHTS = {
     "c": weight_files.c_header,

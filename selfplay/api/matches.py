@@ -9,7 +9,7 @@ from selfplay.arena.players import make_limit, make_player
 from selfplay.arena.results import MatchResult
 from selfplay.arena.statistics import Sprt
 from selfplay.evaluation.model import Model
-from selfplay.games.contract import Game
+from selfplay.rules.contract import Game
 from selfplay.search.limit import Limit
 from selfplay.storage.files import PathText
 from selfplay.workers.cluster import open_workers

@@ -1,14 +1,14 @@
-"""Gives our objects a `_repr_html_`, which notebooks look for. Their own floors lie below the views, so cannot."""
+"""Gives our objects a `_repr_html_`, which notebooks look for. Their own layers lie below the reports, so cannot."""
 
 from typing import Any
 
 from selfplay.arena.results import MatchResult
 from selfplay.evaluation.model import Model
-from selfplay.games.position import Position
+from selfplay.rules.position import Position
 
 
 def _html(thing: Any) -> str:
-    from selfplay.views import notebook  # only once something is displayed
+    from selfplay.reports import notebook  # only once something is displayed
 
     if isinstance(thing, Position):
         return notebook.position_html(thing)

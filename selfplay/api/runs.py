@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, Any
 from selfplay.arena.openings import Book
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
-from selfplay.games.contract import Game, Recipe
-from selfplay.games.registry import load_game
-from selfplay.learning.claim import claimed, default_folder, differences
-from selfplay.learning.rating import baseline_for
-from selfplay.learning.run import RECORD, Generation, RunFolder
-from selfplay.learning.settings import Settings
-from selfplay.learning.starting import starting_model
+from selfplay.rules.contract import Game, Recipe
+from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_GENERATIONS, MAX_SECONDS, real_number, whole_number
+from selfplay.training.claim import claimed, default_folder, differences
+from selfplay.training.rating import baseline_for
+from selfplay.training.run import RECORD, Generation, RunFolder
+from selfplay.training.settings import Settings
+from selfplay.training.starting import starting_model
 from selfplay.workers.cluster import open_workers
 
 if TYPE_CHECKING:
-    from selfplay.learning.training import Progress
+    from selfplay.training.trainer import Progress
 
 
 class Run:
@@ -67,19 +67,19 @@ class Run:
 
     def plot(self, path: PathText) -> None:
         """Draws the learning curves, as PNG, SVG or PDF by the file's name."""
-        from selfplay.views.curves import curves_figure
-        from selfplay.views.figures import save_figure
+        from selfplay.reports.curves import curves_figure
+        from selfplay.reports.figures import save_figure
 
         save_figure(curves_figure([self._folder]), path)
 
     def report(self, path: PathText) -> None:
         """Writes one HTML page on what the run has learned."""
-        from selfplay.views.report import write_report
+        from selfplay.reports.report import write_report
 
         write_report([self._folder], path)
 
     def _repr_html_(self) -> str:
-        from selfplay.views.notebook import run_html
+        from selfplay.reports.notebook import run_html
 
         return run_html(self._folder)
 
@@ -120,8 +120,8 @@ def train(
     settings default to what suits the game; docs/learning.md explains them.
     """
     # These two bring in scikit-learn, which reading a run does not need.
-    from selfplay.learning.fitting import choose_estimator, link_for
-    from selfplay.learning.training import Budget, Trainer
+    from selfplay.regression.fitting import choose_estimator, link_for
+    from selfplay.training.trainer import Budget, Trainer
 
     tuning = {"lambda_": lambda_, "penalty": penalty, "smoothing": smoothing, "window": window}
     tuning |= {"opening_plies": opening_plies, "random_moves": random_moves}
@@ -142,7 +142,8 @@ def train(
         "depth": depth,
         "nodes": nodes,
     }
-    command, openings = _command(played, options | tuning), Book.read(played, book)
+    command = _command(played, options | tuning)
+    openings = Book.read(played, book)
 
     def settings_from(defaults: Recipe) -> Settings:
         recipe = _recipe(defaults, games, depth, nodes, tuning, has_book=book is not None)

@@ -3,10 +3,10 @@
 import os
 
 from selfplay.evaluation.model_file import bundled_models, load_model
-from selfplay.formats.game_tree import Tree
-from selfplay.formats.tree_file import LARGEST_VALUE, read_tree
-from selfplay.search.reference import fitting_algorithm, search_tree, tree_of
-from selfplay.search.trace import Bounds, Trace
+from selfplay.search.trees.reference import fitting_algorithm, search_tree, tree_of
+from selfplay.search.trees.trace import Bounds, Trace
+from selfplay.search.trees.tree import Tree
+from selfplay.search.trees.tree_file import LARGEST_VALUE, read_tree
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.limits import real_number
 

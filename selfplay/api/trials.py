@@ -16,20 +16,21 @@ from selfplay.arena.results import MatchResult, elo_text
 from selfplay.evaluation.groups import load_groups
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
-from selfplay.learning.trial import Change, Fitted, Trial, Weight, only_repeats
-from selfplay.learning.verdict import Evidence
+from selfplay.reports.figures import save_figure
+from selfplay.reports.trial_figure import trial_figure
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, write_file
 from selfplay.storage.limits import MAX_GAMES, MAX_SECONDS, MAX_SEED, real_number, whole_number
-from selfplay.storage.targets import check_target
-from selfplay.views.figures import save_figure
-from selfplay.views.trial_figure import trial_figure
+from selfplay.storage.outputs import check_target
+from selfplay.trials.trial import Change, Fitted, Trial, Weight, only_repeats
+from selfplay.trials.verdict import Evidence
 from selfplay.workers.cluster import open_workers
 from selfplay.workers.journal import resumable
 
 DEFAULT_MINUTES = 4.0
 _FEWEST_GAMES = 50
-_RECORD, _HEAD = "trial.json", {"format": "selfplay-trial", "version": 1}
+_RECORD = "trial.json"
+_HEAD = {"format": "selfplay-trial", "version": 1}
 
 
 @dataclass(frozen=True, repr=False)
@@ -102,7 +103,8 @@ def trial(
     added = load_groups(game, [features] if isinstance(features, os.PathLike) else features)
     change = Change.of(model, added, filter(None, drop.split(",")) if isinstance(drop, str) else drop)
     path = _folder(out, change)
-    openings, seed = Book.read(game, book), whole_number("the seed", seed, 0, MAX_SEED)
+    openings = Book.read(game, book)
+    seed = whole_number("the seed", seed, 0, MAX_SEED)
     identity = [*(group.source or group.name for group in added), *change.dropped]
 
     deadline = time.perf_counter() + seconds
@@ -118,7 +120,7 @@ def trial(
     result = TrialResult(path, candidate, fitted.weights, played, evidence.verdict, evidence.games_needed, conclusion)
     write_file(path / _RECORD, json.dumps(_HEAD | result.to_json(), indent=1, allow_nan=False) + "\n")
     title = f"{_sentence(str(change))}: {elo_text(played.elo)} Elo, {evidence.verdict}"
-    save_figure(trial_figure(title, running.looks, fitted.weights), path / "trial.png")
+    save_figure(trial_figure(title, running.interims, fitted.weights), path / "trial.png")
     return result
 
 
@@ -153,7 +155,8 @@ def _sentence(text: str) -> str:
 
 
 def _conclusion(change: Change, played: MatchResult, evidence: Evidence) -> str:
-    what, size = _sentence(str(change)), elo_text(abs(played.elo)).lstrip("+")
+    what = _sentence(str(change))
+    size = elo_text(abs(played.elo)).lstrip("+")
     if evidence.verdict != "open":
         return f"{what} {'gains' if evidence.verdict == 'better' else 'loses'} about {size} Elo at equal time."
     if evidence.rules_out_both:

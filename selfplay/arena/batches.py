@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from selfplay.arena.game_loop import GameInProgress, Seat, play_opening, play_out
 from selfplay.arena.players import Player
 from selfplay.arena.records import PlayedGames
-from selfplay.arena.table import Chair, GameTable, play_opening, play_out
-from selfplay.games.contract import Game
-from selfplay.games.position import Position
-from selfplay.games.rules import Facts, new_moves
 from selfplay.native.build import Native, build
 from selfplay.native.random import Random
 from selfplay.native.stopping import Stop, new_stop
 from selfplay.native.structs import Block, bytes_of
+from selfplay.rules.compiled import Facts, new_moves
+from selfplay.rules.contract import Game
+from selfplay.rules.position import Position
 from selfplay.search.searcher import Searcher
 from selfplay.search.setup import new_searcher, set_limit
 
@@ -52,26 +52,31 @@ def _compiled() -> dict[str, Native]:
     return build("the game loop", play_opening, play_out)
 
 
-def _new_table(game: Game, stop: Stop) -> GameTable:
-    table = GameTable(rules=game.rules, stop=stop, facts=Facts(), moves=new_moves(game), dice=Random(), random=Random())
-    table.first, table.state, table.spare = game.state(), game.state(), game.state()
-    table.sensible = new_moves(game)
-    table.chairs, table.payoffs = Block(Chair, game.players), np.zeros(game.players)
-    table.keys, table.choices = np.zeros(game.max_plies + 1, np.int64), np.zeros(game.max_plies, np.uint16)
-    table.values = np.zeros(game.max_plies * game.players, np.float32)
-    return table
+def _new_game_in_progress(game: Game, stop: Stop) -> GameInProgress:
+    playing = GameInProgress(
+        rules=game.rules, stop=stop, facts=Facts(), moves=new_moves(game), dice=Random(), random=Random()
+    )
+    playing.first = game.state()
+    playing.state = game.state()
+    playing.spare = game.state()
+    playing.sensible = new_moves(game)
+    playing.seats = Block(Seat, game.players)
+    playing.payoffs = np.zeros(game.players)
+    playing.keys, playing.choices = np.zeros(game.max_plies + 1, np.int64), np.zeros(game.max_plies, np.uint16)
+    playing.values = np.zeros(game.max_plies * game.players, np.float32)
+    return playing
 
 
-def _open(table: GameTable, opening: Opening) -> None:
-    bytes_of(table.first)[:] = np.frombuffer(opening.start, np.uint8)
-    _compiled()["play_opening"](table, opening.seed, opening.plies)
+def _open(playing: GameInProgress, opening: Opening) -> None:
+    bytes_of(playing.first)[:] = np.frombuffer(opening.start, np.uint8)
+    _compiled()["play_opening"](playing, opening.seed, opening.plies)
 
 
 def opening_position(game: Game, opening: Opening) -> Position:
     """The position after an opening's random moves."""
-    table = _new_table(game, new_stop())
-    _open(table, opening)
-    return _gather([opening], [_record_of(table)], game).last_position(game, 0)
+    playing = _new_game_in_progress(game, new_stop())
+    _open(playing, opening)
+    return _gather([opening], [_record_of(playing)], game).last_position(game, 0)
 
 
 def _searcher_maker(batch: Batch, stop: Stop) -> Callable[[int, int], Searcher]:
@@ -89,27 +94,29 @@ def _searcher_maker(batch: Batch, stop: Stop) -> Callable[[int, int], Searcher]:
 
 def play_batch(batch: Batch, stop: Stop) -> PlayedGames:
     """What it gives after `stop` has been raised must be thrown away."""
-    table, searcher_for = _new_table(batch.game, stop), _searcher_maker(batch, stop)
-    table.random_moves = batch.random_moves
-    records, seating = [], None
+    playing = _new_game_in_progress(batch.game, stop)
+    searcher_for = _searcher_maker(batch, stop)
+    playing.random_moves = batch.random_moves
+    records = []
+    seating = None
     for pairing in batch.pairings:
         if pairing.seating != seating:
             seating = pairing.seating
-            for seat, (chair, index) in enumerate(zip(table.chairs, seating)):
-                chair.plays_at_random = batch.players[index].model is None
-                if not chair.plays_at_random:
-                    chair.searcher = searcher_for(index, seat)
-        table.adjudicates = pairing.adjudicates
-        _open(table, pairing.opening)
-        _compiled()["play_out"](table, pairing.seed)
-        records.append(_record_of(table))
+            for seat, (seat_holder, index) in enumerate(zip(playing.seats, seating)):
+                seat_holder.plays_at_random = batch.players[index].model is None
+                if not seat_holder.plays_at_random:
+                    seat_holder.searcher = searcher_for(index, seat)
+        playing.adjudicates = pairing.adjudicates
+        _open(playing, pairing.opening)
+        _compiled()["play_out"](playing, pairing.seed)
+        records.append(_record_of(playing))
     return _gather([pairing.opening for pairing in batch.pairings], records, batch.game)
 
 
-def _record_of(table: GameTable) -> tuple[object, ...]:
-    plies = table.plies
-    choices, values = np.array(table.choices[:plies]), np.array(table.values[: plies * len(table.payoffs)])
-    return plies, table.opening_plies, table.ending, table.nodes, np.array(table.payoffs), choices, values
+def _record_of(playing: GameInProgress) -> tuple[object, ...]:
+    plies = playing.plies
+    choices, values = np.array(playing.choices[:plies]), np.array(playing.values[: plies * len(playing.payoffs)])
+    return plies, playing.opening_plies, playing.ending, playing.nodes, np.array(playing.payoffs), choices, values
 
 
 def _gather(openings: Sequence[Opening], records: Sequence[tuple[object, ...]], game: Game) -> PlayedGames:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from selfplay.arena.outside import START_SECONDS, Forfeit, OutsidePlayer
 from selfplay.games.go.board import Board
-from selfplay.games.position import Position
+from selfplay.rules.position import Position
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, quoted
 
@@ -46,7 +46,8 @@ class GtpPlayer(OutsidePlayer):
         if self.game.name == "othello" and position.moves() == ["pass"]:
             return "pass"
         self._catch_up(position.history())
-        colour, clock = _COLOURS[position.facts.turn], clocks[position.facts.turn]
+        colour = _COLOURS[position.facts.turn]
+        clock = clocks[position.facts.turn]
         if clock:
             self._ask(f"time_left {colour} {int(clock.left)} 0")
         seconds = self.seconds_for_move(clock) if clock or self._whole_seconds else self.untimed_seconds

@@ -18,11 +18,11 @@ from selfplay.arena.players import PROTOCOLS, Player
 from selfplay.arena.referee import check_it_starts, referee_batch
 from selfplay.arena.results import GameResult, MatchResult
 from selfplay.arena.statistics import Sprt
-from selfplay.games.contract import Game
-from selfplay.games.position import Position
-from selfplay.games.registry import load_game
 from selfplay.native.random import derive_seed
 from selfplay.native.stopping import Stop, new_stop
+from selfplay.rules.contract import Game
+from selfplay.rules.loader import load_game
+from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, atomic_file, remove_drafts
 from selfplay.storage.limits import MAX_GAMES, MAX_SEED, real_number, whole_number
@@ -75,7 +75,8 @@ class Match:
         """Short enough to keep every worker busy to the end, and long enough to be worth setting up."""
         is_slow = self.needs_referee or any(player.limit.is_timed for player in self.players)
         size = 1 if is_slow else min(max(self.rounds // 32, 1), 8 if self.sprt else _MOST_ROUNDS_A_BATCH)
-        book, seats = self.book.shuffled(self.seed), range(self.game.players)
+        book = self.book.shuffled(self.seed)
+        seats = range(self.game.players)
         for first in range(0, self.rounds, size):
             pairings = (
                 Pairing(
@@ -112,7 +113,8 @@ def play_match(
     for player in match.players if match.needs_referee else ():
         check_it_starts(match.game, player, new_stop())
     result = MatchResult(match.game, (match.players[0].name, match.players[1].name), match.sprt)
-    started, seats = time.perf_counter(), match.game.players
+    started = time.perf_counter()
+    seats = match.game.players
     work = functools.partial(_play, match.needs_referee, match.pgn is not None)
     with ExitStack() as stack:
         write_pgn = None if match.pgn is None else stack.enter_context(_pgn_file(Path(match.pgn)))
@@ -169,7 +171,7 @@ def _result(
 
 
 def _pgn(batch: Batch, pairing: Pairing, last: Position, white_payoff: float, fault: str) -> str:
-    from selfplay.formats.pgn_writer import pgn_game
+    from selfplay.games.chess.pgn_writer import pgn_game
 
     white, black = (batch.players[index].name for index in pairing.seating)
     tags = {"Event": "selfplay match", "Site": "?", "Date": datetime.date.today().strftime("%Y.%m.%d"), "Round": "?"}

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from selfplay.arena.batches import Opening
-from selfplay.games.contract import Game
 from selfplay.native.random import derive_seed
 from selfplay.native.structs import bytes_of
+from selfplay.rules.contract import Game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 
@@ -23,7 +23,7 @@ class Book:
         """With no path, the book holds only the game's starting position."""
         if path is None:
             return cls((bytes_of(game.position().state).tobytes(),))
-        from selfplay.formats.books import read_book
+        from selfplay.arena.books import read_book
 
         playable = [position for position in read_book(game, path) if position.result is None]
         if not playable:

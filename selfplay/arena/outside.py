@@ -11,9 +11,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from selfplay.arena.players import Player
-from selfplay.games.contract import Game
-from selfplay.games.position import Position
 from selfplay.native.stopping import Stop
+from selfplay.rules.contract import Game
+from selfplay.rules.position import Position
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import MAX_LINE_CHARACTERS
@@ -32,7 +32,9 @@ class OutsidePlayer:
     """A subclass speaks the protocol in `greet`, `new_game` and `choose`."""
 
     def __init__(self, game: Game, player: Player, stop: Stop) -> None:
-        self.game, self.player, self._stop = game, player, stop
+        self.game = game
+        self.player = player
+        self._stop = stop
         self.options = dict(player.options)
         try:
             self.untimed_seconds = float(self.options.pop("timeout", UNTIMED_SECONDS))
@@ -83,7 +85,8 @@ class OutsidePlayer:
         raise Forfeit("hung")
 
     def close(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process is not None and process.stdin is not None:
             with suppress(OSError), process.stdin:
                 process.stdin.write("quit\n")
@@ -103,7 +106,8 @@ class OutsidePlayer:
             raise SelfplayError(
                 f"cannot start {quoted(self.player.name)}: {getattr(error, 'strerror', error)}"
             ) from None
-        self._process, self._lines = process, queue.Queue()
+        self._process = process
+        self._lines = queue.Queue()
         threading.Thread(target=_read_lines, args=(process, self._lines), daemon=True).start()
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from selfplay.games.contract import Game
-from selfplay.games.position import Position, replay
+from selfplay.rules.contract import Game
+from selfplay.rules.position import Position, replay
 
 
 @dataclass(frozen=True)

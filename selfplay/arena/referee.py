@@ -12,9 +12,9 @@ from typing import Protocol
 from selfplay.arena.batches import Batch, Pairing, opening_position
 from selfplay.arena.outside import Forfeit
 from selfplay.arena.players import PROTOCOLS, Player
-from selfplay.games.contract import Game
-from selfplay.games.position import Position
 from selfplay.native.stopping import Stop
+from selfplay.rules.contract import Game
+from selfplay.rules.position import Position
 from selfplay.search.engine import Session
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, quoted
@@ -37,7 +37,8 @@ class _OwnPlayer:
     """A model, or the random player."""
 
     def __init__(self, player: Player, stop: Stop) -> None:
-        self._limit, self._random = player.limit, random.Random()
+        self._limit = player.limit
+        self._random = random.Random()
         self._session = Session(player.model, player.hash_size(), player.without) if player.model else None
         if self._session:
             self._session.searcher.stop = stop
@@ -88,13 +89,16 @@ def referee_batch(batch: Batch, stop: Stop) -> Iterator[Refereed]:
 
 class _Referee:
     def __init__(self, batch: Batch, pairing: Pairing, contestants: Sequence[Contestant]) -> None:
-        self.batch, self.pairing, self.contestants = batch, pairing, contestants
+        self.batch = batch
+        self.pairing = pairing
+        self.contestants = contestants
         self.position = opening_position(batch.game, pairing.opening)
         self.clocks = [batch.players[index].limit.clock for index in pairing.seating]
         self.dice, self.random = random.Random(pairing.opening.seed), random.Random(pairing.seed)
 
     def play(self, stop: Stop) -> Refereed:
-        game, seat = self.batch.game, 0
+        game = self.batch.game
+        seat = 0
         try:
             for seat, index in enumerate(self.pairing.seating):
                 self.contestants[index].prepare(self.pairing.seed + seat)
@@ -106,10 +110,11 @@ class _Referee:
         return Refereed(self.position, self.position.result or (0.0,) * game.players)
 
     def _next_move(self, seat: int) -> int:
-        position, clock = self.position, self.clocks[seat]
+        position = self.position
+        clock = self.clocks[seat]
         if position.mover is None:
-            odds = [position.game.rules.odds(position.state, move) for move in position.move_codes]
-            return self.dice.choices(position.move_codes, odds)[0]
+            probability = [position.game.rules.probability(position.state, move) for move in position.move_codes]
+            return self.dice.choices(position.move_codes, probability)[0]
         if self.random.random() < self.batch.random_moves:
             return self.random.choice(position.move_codes)
         started = time.perf_counter()
@@ -124,7 +129,8 @@ class _Referee:
             raise Forfeit("played an illegal move") from None
 
     def _forfeited(self, seat: int, reason: str) -> Refereed:
-        index, game = self.pairing.seating[seat], self.batch.game
+        index = self.pairing.seating[seat]
+        game = self.batch.game
         self.contestants[index].close()  # An outside engine starts afresh for the next game.
         payoffs = tuple(-game.max_payoff if other == seat else game.max_payoff for other in range(game.players))
         return Refereed(self.position, payoffs, f"{self.batch.players[index].name} {reason}")

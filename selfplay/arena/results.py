@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from selfplay.arena.statistics import Estimate, Sprt, elo_of, estimate, score_estimate
-from selfplay.games.contract import Game
+from selfplay.rules.contract import Game
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,9 @@ class MatchResult:
 
     def add_round(self, games: Sequence[GameResult]) -> None:
         wins, losses = sum(game.margin > 0 for game in games), sum(game.margin < 0 for game in games)
-        self.wins, self.losses, self.draws = (
-            self.wins + wins,
-            self.losses + losses,
-            self.draws + len(games) - wins - losses,
-        )
+        self.wins = self.wins + wins
+        self.losses = self.losses + losses
+        self.draws = self.draws + len(games) - wins - losses
         self._half_points[len(games) + wins - losses] += 1
         self._margins[sum(game.margin for game in games) / len(games)] += 1
         self._signatures.add(hash(tuple(game.signature for game in games)))

@@ -46,7 +46,8 @@ def estimate(
     rounds = rounds or total
     mean = sum(value * count for value, count in zip(values, counts)) / total
     variance = sum((value - mean) ** 2 * count for value, count in zip(values, counts)) / total
-    reach, unseen = Z_95 * math.sqrt(variance / rounds), 1 - 0.025 ** (1 / rounds)
+    reach = Z_95 * math.sqrt(variance / rounds)
+    unseen = 1 - 0.025 ** (1 / rounds)
     low, high = mean - max(reach, unseen * (mean - least)), mean + max(reach, unseen * (most - mean))
     return Estimate(mean, max(low, least), min(high, most))
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Sequence
 
 from selfplay.arena.outside import START_SECONDS, OutsidePlayer
-from selfplay.games.position import Position
+from selfplay.rules.position import Position
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, unknown
 
@@ -56,7 +56,8 @@ class UciPlayer(OutsidePlayer):
 
     def _until(self, word: str, seconds: float) -> list[str]:
         """The lines up to and including the one that starts with `word`, apart from `info` lines."""
-        deadline, lines = time.monotonic() + seconds, [""]
+        deadline = time.monotonic() + seconds
+        lines = [""]
         while lines[-1].split()[:1] != [word]:
             if not (line := self.receive(deadline)).startswith("info"):
                 lines.append(line)

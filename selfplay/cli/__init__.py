@@ -1,1 +1,1 @@
-"""The commands. They parse, call and print; the logic lies on the floors below."""
+"""The commands. They parse, call and print; the logic lies on the layers below."""

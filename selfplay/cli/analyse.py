@@ -25,7 +25,7 @@ def command(
     movetime: options.Movetime = None,
     tc: options.TimeControl = None,
     plain: options.Plain = False,
-    without: Annotated[str, Option(metavar="A,B", help="Search stages to switch off, such as null_move.")] = "",
+    without: Annotated[str, Option(metavar="A,B", help="Search techniques to switch off, such as null_move.")] = "",
     hash_mb: Annotated[float, Option("--hash", help="Megabytes for the transposition table.")] = 16,
     seed: options.Seed = 0,
     trust: options.Trust = None,

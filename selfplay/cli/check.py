@@ -9,7 +9,7 @@ from selfplay.cli.options import AsJson, Trust
 from selfplay.cli.output import columns, emit
 
 if TYPE_CHECKING:
-    from selfplay.learning.group_check import GroupReport, TermReport
+    from selfplay.checks.group_check import GroupReport, TermReport
 
 
 def command(
@@ -24,8 +24,8 @@ def command(
     For features: how often each fires, its cost, and whether it is new. For a game: whether its rules hold together.
     """
     from selfplay.api.checks import check_features, holds_game
-    from selfplay.games.registry import load_game
-    from selfplay.learning.game_check import check_game
+    from selfplay.checks.game_check import check_game
+    from selfplay.rules.loader import load_game
 
     if holds_game(file):
         own = load_game(file)

@@ -27,8 +27,8 @@ def command(
 ) -> None:
     """Learn a model from your own games or labelled positions, plain or compressed, or from a run's games."""
     from selfplay.api.data import fit
-    from selfplay.learning.user_data import NothingToLearnError
-    from selfplay.storage.targets import check_target
+    from selfplay.storage.outputs import check_target
+    from selfplay.training.user_data import NothingToLearnError
 
     started = time.perf_counter()
     check_target(out, inputs=files)

@@ -20,8 +20,8 @@ def command(
     With no limit here and no clock from that program, a move takes a second.
     """
     from selfplay.evaluation.model_file import load_model
+    from selfplay.protocols.gtp import GtpServer
     from selfplay.search.limit import Limit
-    from selfplay.serve.gtp import GtpServer
 
     limit = Limit(depth=depth, nodes=nodes, movetime=movetime, plain=plain)
     server = GtpServer(load_model(model), limit, seed, importlib.import_module("selfplay").__version__)

@@ -15,9 +15,9 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Make a model of a chess engine's piece values and piece-square tables, in centipawns."""
-    from selfplay.games.registry import load_game
-    from selfplay.learning.piece_tables import read_piece_tables
-    from selfplay.storage.targets import check_target
+    from selfplay.games.chess.piece_tables import read_piece_tables
+    from selfplay.rules.loader import load_game
+    from selfplay.storage.outputs import check_target
 
     check_target(out, inputs=[file])
     model = read_piece_tables(load_game(game), file)

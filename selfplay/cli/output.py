@@ -36,7 +36,8 @@ class _Teller(logging.Handler):
 def show_library_messages() -> None:
     """Such as that something is being compiled."""
     log = logging.getLogger("selfplay")
-    log.handlers, log.propagate = [_Teller()], False
+    log.handlers = [_Teller()]
+    log.propagate = False
     log.setLevel(logging.INFO)
 
 

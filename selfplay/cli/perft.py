@@ -19,8 +19,8 @@ def command(
 
     A game that ends sooner counts for nothing, a forced pass is a ply, and draws by rule are ignored.
     """
-    from selfplay.games.perft import perft
-    from selfplay.games.registry import load_game
+    from selfplay.rules.loader import load_game
+    from selfplay.rules.perft import perft
 
     place = load_game(game).position(position)
     perft(place, 1)  # Any compiling is left out of the time.

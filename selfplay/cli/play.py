@@ -24,23 +24,24 @@ def command(
     trust: options.Trust = None,
 ) -> None:
     """Play against a model, in the terminal or in a browser."""
+    from selfplay.play.entry import read_seat
+    from selfplay.play.human_game import HumanGame
+    from selfplay.play.opponents import Opponents
+    from selfplay.play.terminal import Terminal
     from selfplay.search.limit import Limit
-    from selfplay.serve.entry import read_seat
-    from selfplay.serve.opponents import Opponents
-    from selfplay.serve.sitting import Sitting
-    from selfplay.serve.terminal import Terminal
 
     if port is not None and not web:
         raise SelfplayError("--port is for --web")
-    opponents, limit = Opponents(model), Limit(depth=depth, nodes=nodes, movetime=movetime)
+    opponents = Opponents(model)
+    limit = Limit(depth=depth, nodes=nodes, movetime=movetime)
     seat = read_seat(opponents.game, side)
     # For the page too, so that mistakes are found and the engine is compiled before anyone is sent there.
-    sitting = Sitting(opponents.model(generation), limit, position, seat, seed)
+    human_game = HumanGame(opponents.model(generation), limit, position, seat, seed)
     if not web:
-        Terminal(sitting).run()
+        Terminal(human_game).run()
         return
 
-    from selfplay.serve.web import HOST, Defaults, application, open_server
+    from selfplay.play.web import HOST, Defaults, application, open_server
 
     defaults = Defaults(None if limit.is_endless else limit, generation, seat, position, seed)
     server = open_server(application(opponents, defaults), port or 0)

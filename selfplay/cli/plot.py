@@ -19,10 +19,10 @@ def command(
 ) -> None:
     """Draw the learning curves of runs, overlaid, or a model's weights as heat maps on the board."""
     from selfplay.evaluation.model_file import load_model
-    from selfplay.learning.run import RunFolder
-    from selfplay.views.curves import curves_figure
-    from selfplay.views.figures import save_figure
-    from selfplay.views.heat_maps import heat_maps_figure
+    from selfplay.reports.curves import curves_figure
+    from selfplay.reports.figures import save_figure
+    from selfplay.reports.heat_maps import heat_maps_figure
+    from selfplay.training.run import RunFolder
 
     if squares and len(sources) > 1:
         raise SelfplayError("heat maps are of one model at a time")

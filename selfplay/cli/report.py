@@ -16,8 +16,8 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Write one HTML page on what a run learned: its curves, its weights on the board, and a sample game."""
-    from selfplay.learning.run import RunFolder
-    from selfplay.views.report import write_report
+    from selfplay.reports.report import write_report
+    from selfplay.training.run import RunFolder
 
     if not out.lower().endswith((".html", ".htm")):
         raise SelfplayError("a report's name must end in .html", out)

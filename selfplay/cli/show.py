@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from selfplay.evaluation.layout import Placed
     from selfplay.evaluation.model import Model
 
-_LISTED_IN_FULL, _LISTED_WHEN_ASKED = 4, 200  # entries of a table
+# entries of a table
+_LISTED_IN_FULL = 4
+_LISTED_WHEN_ASKED = 200
 
 
 def command(
@@ -24,7 +26,7 @@ def command(
 ) -> None:
     """Print a model: what its pieces are really worth, and its weights."""
     from selfplay.evaluation.model_file import load_model
-    from selfplay.learning.piece_values import values_in_own_games
+    from selfplay.training.piece_values import values_in_own_games
 
     loaded = load_model(model)
     terms = _chosen_terms(loaded, term)
@@ -44,8 +46,8 @@ def command(
 
 def piece_table(model: "Model", values: dict[str, float]) -> str:
     """Effective piece values, beside the hand-designed model's."""
-    from selfplay.learning.piece_values import in_units_of_first, values_in_own_games
-    from selfplay.learning.rating import baseline_for
+    from selfplay.training.piece_values import in_units_of_first, values_in_own_games
+    from selfplay.training.rating import baseline_for
 
     if not values:
         return ""
@@ -68,21 +70,22 @@ def _chosen_terms(model: "Model", pattern: str | None) -> "list[Placed]":
 
 
 def _rows(model: "Model", placed: "Placed", entries: "list[int] | range") -> list[list[str]]:
-    weights, blanks = placed.of(model.vector), [""] * (len(model.layout.stages) - placed.stages)
+    weights = placed.of(model.vector)
+    blanks = [""] * (len(model.layout.phases) - placed.phases)
     return [[placed.entry_name(entry), *(f"{weight:+.4g}" for weight in weights[entry]), *blanks] for entry in entries]
 
 
 def _weight_table(model: "Model", terms: "list[Placed]") -> str:
     """Small terms in full, and the range of each larger one."""
-    stages = model.layout.stages
-    rows = [["Weight", *(stages if len(stages) > 1 else [""])]]
+    phases = model.layout.phases
+    rows = [["Weight", *(phases if len(phases) > 1 else [""])]]
     for placed in terms:
         if placed.term.size <= _LISTED_IN_FULL:
             rows += _rows(model, placed, range(placed.term.size))
         else:
             ranges = [f"{column.min():+.2f} to {column.max():+.2f}" for column in placed.of(model.vector).T]
             rows.append(
-                [f"{placed.name}[{placed.term.size:,} entries]", *ranges, *[""] * (len(stages) - placed.stages)]
+                [f"{placed.name}[{placed.term.size:,} entries]", *ranges, *[""] * (len(phases) - placed.phases)]
             )
     hint = "\n\nList a table with --term NAME." * any(placed.term.size > _LISTED_IN_FULL for placed in terms)
     return columns(rows) + hint if terms else ""
@@ -90,18 +93,19 @@ def _weight_table(model: "Model", terms: "list[Placed]") -> str:
 
 def _entries(model: "Model", placed: "Placed") -> str:
     """As a board if it is one. Of a huge table, only the largest weights."""
-    weights, axes = placed.of(model.vector), placed.term.axes
+    weights = placed.of(model.vector)
+    axes = placed.term.axes
     if len(axes) == 1 and (grid := axes[0].grid):
         order = range(grid.height) if grid.top_down else range(grid.height - 1, -1, -1)
         boards = []
-        for stage, column in zip(model.layout.stages, weights.T):
+        for phase, column in zip(model.layout.phases, weights.T):
             cells = column.reshape(grid.height, grid.width)
             rows = [[str(row + 1), *(f"{weight:+.2f}" for weight in cells[row])] for row in order]
             boards.append(
-                f"{placed.name}, {stage * (placed.stages > 1) or 'all stages'}\n"
+                f"{placed.name}, {phase * (placed.phases > 1) or 'all phases'}\n"
                 + columns([*rows, ["", *grid.letters[: grid.width]]])
             )
         return "\n\n".join(boards)
     largest = (-abs(weights).max(axis=1)).argsort(kind="stable")[:_LISTED_WHEN_ASKED].tolist()
     entries = range(placed.term.size) if placed.term.size <= _LISTED_WHEN_ASKED else largest
-    return columns([["Weight", *model.layout.stages], *_rows(model, placed, entries)])
+    return columns([["Weight", *model.layout.phases], *_rows(model, placed, entries)])

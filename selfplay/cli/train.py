@@ -11,7 +11,7 @@ from selfplay.cli.stopping import advise_resuming
 
 if TYPE_CHECKING:
     from selfplay.api.runs import Run
-    from selfplay.learning.training import Progress
+    from selfplay.training.trainer import Progress
 
 
 def _recipe(help: str, *names: str) -> Any:

@@ -8,7 +8,7 @@ from selfplay.cli import options
 from selfplay.cli.output import emit
 
 if TYPE_CHECKING:
-    from selfplay.search.trace import Trace
+    from selfplay.search.trees.trace import Trace
 
 
 def command(
@@ -33,8 +33,8 @@ def command(
     name = None if trace.move is None else trace.tree.root.children[trace.move].move
     summary = _summary(used, trace, name)
     if out is not None:
-        from selfplay.views.figures import save_figure
-        from selfplay.views.tree_picture import tree_figure
+        from selfplay.reports.figures import save_figure
+        from selfplay.reports.tree_picture import tree_figure
 
         save_figure(tree_figure(trace, summary), out)
     document = {"value": trace.value, "move": trace.move, "leaves": trace.leaves, "algorithm": used, "move_text": name}
@@ -42,5 +42,6 @@ def command(
 
 
 def _summary(algorithm: str, trace: "Trace", move: str | None) -> str:
-    root, by_move = trace.tree.root, "" if move is None else f" by move {move}"
+    root = trace.tree.root
+    by_move = "" if move is None else f" by move {move}"
     return f"{algorithm}: value {trace.label(root)}{by_move}, from {trace.leaves:,} of {len(root.leaves()):,} leaves"

@@ -13,7 +13,7 @@ def command(model: ModelName = "chess/learned", trust: Trust = None) -> None:
     import importlib
 
     from selfplay.evaluation.model_file import load_model
-    from selfplay.serve.uci import UciServer
+    from selfplay.protocols.uci import UciServer
 
     if (game := load_model(model).game.name) != "chess":
         raise SelfplayError(f"UCI is for chess, and {model} is a model of {game}")
@@ -25,6 +25,7 @@ def input_lines() -> Iterator[str]:
     """Standard input, less any line that is over the limit."""
     is_overlong = False
     while line := sys.stdin.readline(MAX_LINE_CHARACTERS):
-        was_overlong, is_overlong = is_overlong, len(line) == MAX_LINE_CHARACTERS and not line.endswith("\n")
+        was_overlong = is_overlong
+        is_overlong = len(line) == MAX_LINE_CHARACTERS and not line.endswith("\n")
         if not (was_overlong or is_overlong):
             yield line.lstrip("\ufeff")

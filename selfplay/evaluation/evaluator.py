@@ -5,41 +5,41 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from selfplay.evaluation.groups import Memo, Weighing
+from selfplay.evaluation.accumulators import Record
+from selfplay.evaluation.groups import CacheEntry, GroupWeights
 from selfplay.evaluation.layout import Layout
-from selfplay.evaluation.sight import Sight, compiled_look, new_sight
-from selfplay.evaluation.tallies import Record
-from selfplay.games.contract import State
+from selfplay.evaluation.views import Views, compiled_fill_views, new_views
 from selfplay.native.build import lazily_built
 from selfplay.native.structs import Block, Span, Struct
+from selfplay.rules.contract import State
 
-_MEMOS = 2**14
+_CACHE_ENTRIES = 2**14
 MOST_FEATURES = 2**16  # that one position may have
 
 
-class Scorer(Weighing):
-    score: Callable[[Sight, int, Weighing], float]
+class Scorer(GroupWeights):
+    score: Callable[[Views, int, GroupWeights], float]
 
 
 class Evaluator(Struct):
     """It has scratch space, so each thread needs its own."""
 
-    look: Callable[[State, int, Sight], None]
-    sight: Sight
+    fill_views: Callable[[State, int, Views], None]
+    views: Views
     scorers: Span[Scorer]
 
     def evaluate(self, state: State, turn: int, viewer: int) -> float:
         """Eval for the seat `viewer`."""
         if len(self.scorers) == 0:
             return 0.0
-        self.look(state, turn, self.sight)
+        self.fill_views(state, turn, self.views)
         return self.evaluate_again(viewer)
 
     def evaluate_again(self, viewer: int) -> float:
         """Eval of the same position for another seat."""
         total = 0.0
         for scorer in self.scorers:
-            total += scorer.score(self.sight, viewer, scorer)
+            total += scorer.score(self.views, viewer, scorer)
         return total
 
 
@@ -53,42 +53,44 @@ def weight_tables(layout: Layout, weights: NDArray[np.float64]) -> list[NDArray[
 def new_evaluator(layout: Layout, tables: list[NDArray[np.float64]]) -> Evaluator:
     scorers = Block(Scorer, len(layout.groups))
     for scorer, group, table in zip(scorers, layout.groups, tables):
-        scorer.score, scorer.weights = group.score, table
-        scorer.memos = Block(Memo, _MEMOS if group.is_memoised else 1)
-    return Evaluator(look=compiled_look(layout.game), sight=_sight_for(layout), scorers=scorers)
+        scorer.score = group.score
+        scorer.weights = table
+        scorer.cache = Block(CacheEntry, _CACHE_ENTRIES if group.is_cached else 1)
+    return Evaluator(fill_views=compiled_fill_views(layout.game), views=_views_for(layout), scorers=scorers)
 
 
-def _sight_for(layout: Layout) -> Sight:
-    return new_sight(layout.game, any(group.wants_detail for group in layout.groups))
+def _views_for(layout: Layout) -> Views:
+    return new_views(layout.game, any(group.wants_detail for group in layout.groups))
 
 
 class _GroupRecorder(Struct):
-    record: Callable[[Sight, int, Record], None]
+    record: Callable[[Views, int, Record], None]
     first_slot: int
 
 
 class Recorder(Struct):
     """Lists a position's features. Each thread needs its own."""
 
-    look: Callable[[State, int, Sight], None]
-    sight: Sight
+    fill_views: Callable[[State, int, Views], None]
+    views: Views
     groups: Span[_GroupRecorder]
-    tally: Record
+    accumulator: Record
     values: Span[float]
 
     def list_features(self, state: State, turn: int, viewer: int) -> int:
         """Leaves the slots that are not zero in `tally.touched` and their values in `values`; gives their number."""
-        self.look(state, turn, self.sight)
-        tally = self.tally
-        tally.count = 0
+        self.fill_views(state, turn, self.views)
+        accumulator = self.accumulator
+        accumulator.count = 0
         for group in self.groups:
-            tally.first_slot = group.first_slot
-            group.record(self.sight, viewer, tally)
+            accumulator.first_slot = group.first_slot
+            group.record(self.views, viewer, accumulator)
         kept = 0
-        for slot in tally.touched[: tally.count]:
-            tally.touched[kept], self.values[kept] = slot, tally.totals[slot]
-            kept += tally.totals[slot] != 0
-            tally.totals[slot] = 0.0
+        for slot in accumulator.touched[: accumulator.count]:
+            accumulator.touched[kept] = slot
+            self.values[kept] = accumulator.totals[slot]
+            kept += accumulator.totals[slot] != 0
+            accumulator.totals[slot] = 0.0
         return kept
 
 
@@ -96,11 +98,15 @@ def new_recorder(layout: Layout) -> Recorder:
     groups = Block(_GroupRecorder, len(layout.groups))
     first_slot = 0
     for recorder, group in zip(groups, layout.groups):
-        recorder.record, recorder.first_slot = group.record, first_slot
+        recorder.record = group.record
+        recorder.first_slot = first_slot
         first_slot += group.slot_count
-    tally = Record(totals=np.zeros(layout.slot_count), touched=np.zeros(MOST_FEATURES, np.int32))
-    look, values = compiled_look(layout.game), np.zeros(MOST_FEATURES)
-    return Recorder(look=look, sight=_sight_for(layout), groups=groups, tally=tally, values=values)
+    accumulator = Record(totals=np.zeros(layout.slot_count), touched=np.zeros(MOST_FEATURES, np.int32))
+    fill_views = compiled_fill_views(layout.game)
+    values = np.zeros(MOST_FEATURES)
+    return Recorder(
+        fill_views=fill_views, views=_views_for(layout), groups=groups, accumulator=accumulator, values=values
+    )
 
 
 def _evaluate(evaluator: Evaluator, state: State, turn: int, viewer: int) -> float:

@@ -12,18 +12,18 @@ from typing import Any
 
 import numpy as np
 
+from selfplay.evaluation.accumulators import Record, Slots, Sum, TaperedSum, terms_of
 from selfplay.evaluation.own_features import own_features
-from selfplay.evaluation.sight import Sight, compiled_look, new_sight, view_of
-from selfplay.evaluation.tallies import Record, Slots, Sum, TaperedSum, terms_of
 from selfplay.evaluation.terms import Features
-from selfplay.games.contract import Game
-from selfplay.games.rules import Facts
-from selfplay.games.sampling import States, position_from, random_states
+from selfplay.evaluation.views import Views, compiled_fill_views, new_views, view_of
 from selfplay.native.build import Native, build
 from selfplay.native.fingerprint import Fingerprint
 from selfplay.native.primitives import inline, local, view_as, words_of
 from selfplay.native.random import mix
 from selfplay.native.structs import Block, Span, Struct, bytes_of, fields_of
+from selfplay.rules.compiled import Facts
+from selfplay.rules.contract import Game
+from selfplay.rules.random_positions import States, position_from, random_states
 from selfplay.storage.errors import SelfplayError, unknown
 from selfplay.storage.files import BUNDLED, PathText
 from selfplay.storage.sources import Source, named_source
@@ -31,7 +31,7 @@ from selfplay.storage.sources import Source, named_source
 _POSITIONS_AT_LOAD = 3000
 
 
-class Memo(Struct):
+class CacheEntry(Struct):
     """A group's sums for one position, from the first seat's side."""
 
     key: int
@@ -39,16 +39,19 @@ class Memo(Struct):
     late: float
 
 
-class Weighing(Struct):
+class GroupWeights(Struct):
     """What a group's compiled code needs to score a position."""
 
-    weights: Span[float]  # [slot][stage] in a tapered game, else [stage][slot]
-    memos: Span[Memo]  # a power of two of them
+    weights: Span[float]  # [slot][phase] in a tapered game, else [phase][slot]
+    cache: Span[CacheEntry]  # a power of two of them
 
 
 class Group:
     def __init__(self, game: Game, name: str, declared: Features, source: Source | None) -> None:
-        self.game, self.name, self.declared, self.terms = game, name, declared, declared.terms
+        self.game = game
+        self.name = name
+        self.declared = declared
+        self.terms = declared.terms
         self.source = source  # None for a built-in group
         self.first_slots: dict[str, int] = {}
         self.slot_count = 0
@@ -70,7 +73,7 @@ class Group:
         return any(name in view.costly or inspect.isfunction(getattr(view.side, name)) for name in self.reads)
 
     @property
-    def is_memoised(self) -> bool:
+    def is_cached(self) -> bool:
         """Whether it reads only fields that few moves change, such as chess's pawns."""
         is_symmetric = self.game.is_duel and not self.declared.once
         return is_symmetric and bool(self.reads) and self.reads <= set(view_of(self.game).slow)
@@ -85,77 +88,86 @@ class Group:
         """(sight, viewer, record): adds the group's counts to a Record."""
         return build(f"the features in {self.name}, for learning", self._record_function(), checked=True)["record"]
 
-    def _count_function(self) -> Callable[[Sight, int, Any], None]:
-        side, describe = view_of(self.game).side, self.declared.describe
+    def _count_function(self) -> Callable[[Views, int, Any], None]:
+        side = view_of(self.game).side
+        describe = self.declared.describe
         slots = Slots(tuple((name, self.first_slots[name], term.shape) for name, term in self.terms.items()))
 
         @inline
-        def count(sight: Sight, seat: int, tally: Any) -> None:
-            pair = sight.seats[seat]
-            describe(view_as(side, pair.us), view_as(side, pair.them), terms_of(slots, tally))
+        def count(views: Views, seat: int, accumulator: Any) -> None:
+            pair = views.seats[seat]
+            describe(view_as(side, pair.us), view_as(side, pair.them), terms_of(slots, accumulator))
 
         return count
 
-    def _seats_function(self) -> Callable[[Sight, int], tuple[int, int]]:
-        is_duel, once = self.game.is_duel, self.declared.once
+    def _seats_function(self) -> Callable[[Views, int], tuple[int, int]]:
+        is_duel = self.game.is_duel
+        once = self.declared.once
 
-        def seats(sight: Sight, viewer: int) -> tuple[int, int]:
+        def seats(views: Views, viewer: int) -> tuple[int, int]:
             """The first and last seat to describe. All but the viewer count against it."""
             if not is_duel:
                 return viewer, viewer
-            return (sight.turn, sight.turn) if once else (0, 1)
+            return (views.turn, views.turn) if once else (0, 1)
 
         return seats
 
     def _record_function(self) -> Callable[..., None]:
-        count, seats = self._count_function(), self._seats_function()
+        count = self._count_function()
+        seats = self._seats_function()
 
-        def record(sight: Sight, viewer: int, tally: Record) -> None:
-            first, last = seats(sight, viewer)
+        def record(views: Views, viewer: int, accumulator: Record) -> None:
+            first, last = seats(views, viewer)
             for seat in range(first, last + 1):
-                tally.sign = 1.0 if seat == viewer else -1.0
-                count(sight, seat, tally)
+                accumulator.sign = 1.0 if seat == viewer else -1.0
+                count(views, seat, accumulator)
 
         return record
 
     def _score_function(self) -> Callable[..., float]:
-        count, seats = self._count_function(), self._seats_function()
-        view, slot_count, is_memoised = view_of(self.game), self.slot_count, self.is_memoised
-        is_tapered, side = view.tapered, view.side
+        count = self._count_function()
+        seats = self._seats_function()
+        view = view_of(self.game)
+        slot_count = self.slot_count
+        is_cached = self.is_cached
+        is_tapered = view.tapered
+        side = view.side
         summing = TaperedSum if is_tapered else Sum
-        slow_words = tuple(fields_of(side)[name].offset // 8 for name in sorted(self.reads)) if is_memoised else (0,)
+        slow_words = tuple(fields_of(side)[name].offset // 8 for name in sorted(self.reads)) if is_cached else (0,)
 
         @inline
-        def add_up(sight: Sight, viewer: int, weighing: Weighing, total: Memo) -> None:
-            first, last = seats(sight, viewer)
+        def add_up(views: Views, viewer: int, weights: GroupWeights, total: CacheEntry) -> None:
+            first, last = seats(views, viewer)
             early = late = 0.0
             for seat in range(first, last + 1):
-                tally = local(summing)
-                tally.weights = weighing.weights[0 if is_tapered else int(sight.stage) * slot_count :]
-                count(sight, seat, tally)
-                early += tally.early if seat == viewer else -tally.early
-                late += tally.late if seat == viewer else -tally.late
+                accumulator = local(summing)
+                accumulator.weights = weights.weights[0 if is_tapered else int(views.phase) * slot_count :]
+                count(views, seat, accumulator)
+                early += accumulator.early if seat == viewer else -accumulator.early
+                late += accumulator.late if seat == viewer else -accumulator.late
             total.early, total.late = early, late
 
-        def recall(sight: Sight, weighing: Weighing) -> Memo:
-            key = 1 if is_tapered else 1 + int(sight.stage)
-            ours, theirs = words_of(view_as(side, sight.seats[0].us)), words_of(view_as(side, sight.seats[1].us))
+        def recall(views: Views, weights: GroupWeights) -> CacheEntry:
+            key = 1 if is_tapered else 1 + int(views.phase)
+            ours, theirs = words_of(view_as(side, views.seats[0].us)), words_of(view_as(side, views.seats[1].us))
             for word in slow_words:
                 key = mix(key ^ ours[word]) + theirs[word]
             key = mix(key)
-            memo = weighing.memos[key & len(weighing.memos) - 1]
-            if memo.key != key:
-                add_up(sight, 0, weighing, memo)
-                memo.key = key
-            return memo
+            entry = weights.cache[key & len(weights.cache) - 1]
+            if entry.key != key:
+                add_up(views, 0, weights, entry)
+                entry.key = key
+            return entry
 
-        def score(sight: Sight, viewer: int, weighing: Weighing) -> float:
-            if is_memoised:
-                total, sign = recall(sight, weighing), 1.0 - 2.0 * viewer
+        def score(views: Views, viewer: int, weights: GroupWeights) -> float:
+            if is_cached:
+                total = recall(views, weights)
+                sign = 1.0 - 2.0 * viewer
             else:
-                total, sign = local(Memo), 1.0
-                add_up(sight, viewer, weighing, total)
-            return sign * (total.early + (total.late - total.early) * sight.stage if is_tapered else total.early)
+                total = local(CacheEntry)
+                sign = 1.0
+                add_up(views, viewer, weights, total)
+            return sign * (total.early + (total.late - total.early) * views.phase if is_tapered else total.early)
 
         return score
 
@@ -166,7 +178,7 @@ def _folder(game: Game) -> Path:
 
 def built_in_groups(game: Game) -> list[str]:
     """The groups that need no path: ours for the game, or those that come with a user's game."""
-    if game.source:
+    if not game.is_built_in:
         return list(own_features(game))
     return sorted(file.stem for file in _folder(game).glob("*.py"))
 
@@ -182,7 +194,7 @@ def load_group(game: Game, name: PathText | Source | Group) -> Group:
         return _from_source(game, named_source(text), is_built_in=False)
     if text.lower() not in built_in_groups(game):
         raise SelfplayError(unknown(f"{game.name} feature group", text, built_in_groups(game)) + ", or give a .py file")
-    if game.source:
+    if not game.is_built_in:
         return _own_group(game, text.lower())
     return _from_source(game, Source.read(_folder(game) / f"{text.lower()}.py"), is_built_in=True)
 
@@ -217,18 +229,22 @@ def _from_source(game: Game, source: Source, is_built_in: bool) -> Group:
 
 def try_out(group: Group, states: States) -> None:
     """Runs a group for every seat of these positions, so that a fault shows now and not in the middle of a run."""
-    game, score = group.game, group.score
-    look, sight, state, facts = compiled_look(game), new_sight(game, group.wants_detail), game.state(), Facts()
-    weighing = Weighing(weights=np.zeros(group.slot_count * len(view_of(game).stages)), memos=Block(Memo, 1))
-    shared = [bytes_of(part) for seat in sight.seats for part in (seat.us, seat.them)] + [bytes_of(state)]
+    game = group.game
+    score = group.score
+    fill_views = compiled_fill_views(game)
+    views = new_views(game, group.wants_detail)
+    state = game.state()
+    facts = Facts()
+    weights = GroupWeights(weights=np.zeros(group.slot_count * len(view_of(game).phases)), cache=Block(CacheEntry, 1))
+    shared = [bytes_of(part) for seat in views.seats for part in (seat.us, seat.them)] + [bytes_of(state)]
     for row in states:
         bytes_of(state)[:] = row
         game.rules.inspect(state, facts)
-        look(state, facts.turn, sight)
+        fill_views(state, facts.turn, views)
         before = b"".join(map(bytes, shared))
         try:
             for seat in range(1 if game.is_duel else game.players):
-                score(sight, seat, weighing)
+                score(views, seat, weights)
         except SelfplayError as error:
             where = f", in the position {position_from(game, row)}" if game.write_position else ""
             raise SelfplayError(error.cause + where, error.path, error.line) from None

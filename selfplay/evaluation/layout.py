@@ -1,7 +1,7 @@
 """The order and names of a model's weights.
 
-A *slot* is one entry of one term, such as `squares.knight[e4]`. It has one weight, or one for each stage if its term
-is staged. A *column* is a weight's place in the model's vector, and in the regression's design matrix.
+A *slot* is one entry of one term, such as `squares.knight[e4]`. It has one weight, or one for each phase if its term
+is phased. A *column* is a weight's place in the model's vector, and in the regression's design matrix.
 """
 
 import bisect
@@ -15,9 +15,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from selfplay.evaluation.groups import Group
-from selfplay.evaluation.sight import view_of
 from selfplay.evaluation.terms import Term
-from selfplay.games.contract import Game
+from selfplay.evaluation.views import view_of
+from selfplay.rules.contract import Game
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.limits import MAX_WEIGHTS
 
@@ -32,15 +32,15 @@ class Placed:
     term: Term
     first_slot: int
     first_column: int
-    stages: int
+    phases: int
 
     @property
     def columns(self) -> slice:
-        return slice(self.first_column, self.first_column + self.term.size * self.stages)
+        return slice(self.first_column, self.first_column + self.term.size * self.phases)
 
     def of(self, vector: NDArray[Any]) -> NDArray[Any]:
-        """This term's part of a vector of columns, as a view with a row for each entry and a column for each stage."""
-        return vector[self.columns].reshape(self.term.size, self.stages)
+        """This term's part of a vector of columns, as a view with a row for each entry and a column for each phase."""
+        return vector[self.columns].reshape(self.term.size, self.phases)
 
     def entry_name(self, entry: int) -> str:
         indices = np.unravel_index(entry, self.term.shape) if self.term.axes else ()
@@ -49,8 +49,10 @@ class Placed:
 
 class Layout:
     def __init__(self, game: Game, groups: Iterable[Group]) -> None:
-        self.game, self.groups = game, tuple(groups)
-        self.stages, self.tapered = view_of(game).stages, view_of(game).tapered
+        self.game = game
+        self.groups = tuple(groups)
+        self.phases = view_of(game).phases
+        self.tapered = view_of(game).tapered
         self.terms: dict[str, Placed] = {}
         self.slot_count = self.column_count = 0
         names = [group.name.lower() for group in self.groups]
@@ -58,11 +60,11 @@ class Layout:
             raise SelfplayError(f"two feature groups are called {quoted(repeated[0])}; drop one, or rename its file")
         for group in self.groups:
             for name, term in group.terms.items():
-                stages = len(self.stages) if term.staged else 1
-                placed = Placed(f"{group.name}.{name}", term, self.slot_count, self.column_count, stages)
+                phases = len(self.phases) if term.phased else 1
+                placed = Placed(f"{group.name}.{name}", term, self.slot_count, self.column_count, phases)
                 self.terms[placed.name] = placed
                 self.slot_count += term.size
-                self.column_count += term.size * stages
+                self.column_count += term.size * phases
         if self.column_count > MAX_WEIGHTS:
             raise SelfplayError(f"these features have {self.column_count:,} weights; the limit is {MAX_WEIGHTS:,}")
 
@@ -71,8 +73,8 @@ class Layout:
 
     @functools.cached_property
     def columns_by_slot(self) -> NDArray[np.int32]:
-        """[slot, stage] gives the column that holds that weight."""
-        columns = np.empty((self.slot_count, len(self.stages)), np.int32)
+        """[slot, phase] gives the column that holds that weight."""
+        columns = np.empty((self.slot_count, len(self.phases)), np.int32)
         everything = np.arange(self.column_count, dtype=np.int32)
         for placed in self.terms.values():
             columns[placed.first_slot : placed.first_slot + placed.term.size] = placed.of(everything)
@@ -86,10 +88,10 @@ class Layout:
     def column_names(self) -> list[str]:
         """Such as `squares.knight[e4]@endgame`."""
         return [
-            placed.entry_name(entry) + (f"@{stage}" if placed.stages > 1 else "")
+            placed.entry_name(entry) + (f"@{phase}" if placed.phases > 1 else "")
             for placed in self.terms.values()
             for entry in range(placed.term.size)
-            for stage in self.stages[: placed.stages]
+            for phase in self.phases[: placed.phases]
         ]
 
     def find(self, name: str) -> tuple[Placed, int]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from selfplay.evaluation import evaluator
 from selfplay.evaluation.layout import Layout
-from selfplay.games.position import Position
+from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_WEIGHT_SIZE, real_number
@@ -31,7 +31,10 @@ class Model:
         name: str = "model",
         about: Mapping[str, Any] | None = None,
     ) -> None:
-        self.layout, self.game, self.link, self.name = layout, layout.game, link, name
+        self.layout = layout
+        self.game = layout.game
+        self.link = link
+        self.name = name
         self.about = dict(about or {})  # a description, and how a learned model was made
         self.scale = real_number("the scale", scale, 1e-6, MAX_WEIGHT_SIZE)
         self.vector = np.zeros(layout.column_count) if vector is None else np.array(vector, np.float64)
@@ -69,15 +72,16 @@ class Model:
     def explain(self, position: Position) -> dict[str, float]:
         """What each feature adds to Eval, the largest first. Those that add nothing are left out."""
         self.check_game(position)
-        recorder, turn = evaluator.new_recorder(self.layout), position.facts.turn
+        recorder = evaluator.new_recorder(self.layout)
+        turn = position.facts.turn
         count = evaluator.compiled_list_features()(recorder, position.state, turn, turn)
-        slots, values = np.asarray(recorder.tally.touched)[:count], np.asarray(recorder.values)[:count]
-        by_stage = self.vector[self.layout.columns_by_slot[slots]]
-        stage = recorder.sight.stage
+        slots, values = np.asarray(recorder.accumulator.touched)[:count], np.asarray(recorder.values)[:count]
+        by_phase = self.vector[self.layout.columns_by_slot[slots]]
+        phase = recorder.views.phase
         if self.layout.tapered:
-            parts = values * (by_stage[:, 0] + (by_stage[:, 1] - by_stage[:, 0]) * stage)
+            parts = values * (by_phase[:, 0] + (by_phase[:, 1] - by_phase[:, 0]) * phase)
         else:
-            parts = values * by_stage[:, int(stage)]
+            parts = values * by_phase[:, int(phase)]
         order = np.argsort(-np.abs(parts), kind="stable")
         return {self.layout.slot_name(int(slots[at])): float(parts[at]) for at in order if parts[at]}
 
@@ -102,7 +106,7 @@ class Model:
         vector = np.zeros(layout.column_count)
         for name, placed in layout.terms.items():
             old = self.layout.terms.get(name)
-            if old and old.term.shape == placed.term.shape and old.stages in (1, placed.stages):
+            if old and old.term.shape == placed.term.shape and old.phases in (1, placed.phases):
                 placed.of(vector)[:] = old.of(self.vector)
         return Model(layout, vector, self.link, self.scale, self.name)
 

@@ -12,8 +12,8 @@ from selfplay.evaluation.groups import Group, load_group
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.table_file import LARGE_TERM, read_tables, write_tables
-from selfplay.games.contract import Game
-from selfplay.games.registry import BUILT_IN, load_game
+from selfplay.rules.contract import Game
+from selfplay.rules.loader import load_game, names_a_game
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import BUNDLED, PathText, line_of_key, parse_json, read_text, write_file
 from selfplay.storage.limits import MAX_WEIGHT_SIZE, real_number
@@ -33,14 +33,14 @@ def load_model(name: PathText | Model) -> Model:
     if os.path.isfile(Path(text, "model.json")):  # noqa: PTH113
         return _Reader(Path(text, "model.json"), text).model()
     game, _, kind = text.rpartition("/")
-    if kind.lower() == "zero" and (game.lower() in BUILT_IN or game.lower().endswith(".py")):
+    if kind.lower() == "zero" and names_a_game(game):
         return zero_model(load_game(game))
     if text.lower() in bundled_models():
         return _Reader(BUNDLED / "models" / f"{text.lower()}.json", text.lower()).model()
-    if game.lower() in BUILT_IN:
+    if names_a_game(game) and not game.lower().endswith(".py"):
         choices = [known for known in bundled_models() if known.startswith(f"{game.lower()}/")]
         raise SelfplayError(unknown("model", text, [*choices, f"{game.lower()}/zero"]))
-    raise SelfplayError(f"no such model file, and no bundled model of that name, such as {'chess/learned'!r}", text)
+    raise SelfplayError("no such model file, and no bundled model of that name, such as GAME/learned", text)
 
 
 def bundled_models() -> list[str]:
@@ -68,7 +68,9 @@ def resolve_reference(reference: Any, stored_in: PathText) -> str | Source:
 
 class _Reader:
     def __init__(self, path: Path, name: str) -> None:
-        self.path, self.name, self.text = path, name, read_text(path)
+        self.path = path
+        self.name = name
+        self.text = read_text(path)
         self.key = "format"  # the one being read, so that an error can give its line
 
     def model(self) -> Model:
@@ -100,8 +102,8 @@ class _Reader:
         game = load_game(resolve_reference(self._get(document, "game", str | dict), self.path))
         names = self._get(document, "features", list)
         layout = Layout(game, [load_group(game, resolve_reference(name, self.path)) for name in names])
-        if self._get(document, "stages", list, list(layout.stages)) != list(layout.stages):
-            raise SelfplayError(f"the stages of {game.name} are {json.dumps(layout.stages)}")
+        if self._get(document, "stages", list, list(layout.phases)) != list(layout.phases):
+            raise SelfplayError(f"the phases of {game.name} are {json.dumps(layout.phases)}")
         vector = np.zeros(layout.column_count)
         if tables := self._get(document, "tables", dict, {}):
             read_tables(tables, self.path, layout, vector)
@@ -118,8 +120,8 @@ class _Reader:
                 raise SelfplayError(f"{quoted(self.key)} is given twice")
             seen.add((placed.name, entry))
             values = value if isinstance(value, list) else [value]
-            if len(values) not in (1, placed.stages):
-                several = f", or one for each of {', '.join(layout.stages)}" * (placed.stages > 1)
+            if len(values) not in (1, placed.phases):
+                several = f", or one for each of {', '.join(layout.phases)}" * (placed.phases > 1)
                 raise SelfplayError(f"{quoted(self.key)} takes one number{several}")
             what = f"the weight of {quoted(self.key)}"
             placed.of(vector)[entry] = [real_number(what, one, -MAX_WEIGHT_SIZE, MAX_WEIGHT_SIZE) for one in values]
@@ -130,7 +132,7 @@ def save_model(model: Model, path: PathText) -> None:
     layout = model.layout
     head: dict[str, Any] = {"format": FORMAT, "version": VERSION, "about": model.about}
     head |= {"game": reference_to(model.game), "features": [reference_to(group) for group in layout.groups]}
-    head |= {"link": model.link, "scale": model.scale, "stages": layout.stages}
+    head |= {"link": model.link, "scale": model.scale, "stages": layout.phases}
     large = [placed for placed in layout.terms.values() if placed.term.size >= LARGE_TERM]
     lines = [
         f"  {json.dumps(placed.entry_name(entry))}: {json.dumps(values if len(set(values)) > 1 else values[0])}"

@@ -6,9 +6,9 @@ from typing import Any
 
 from selfplay.evaluation.patterns import patterns
 from selfplay.evaluation.terms import Features
-from selfplay.games.board_game import EMPTY, PATTERNS, checked_piece
-from selfplay.games.contract import Game
-from selfplay.games.grid import Grid
+from selfplay.rules.board_game import EMPTY, PATTERNS, checked_piece
+from selfplay.rules.contract import Game
+from selfplay.rules.grid import Grid
 
 _MOST_WEIGHTS_A_TERM = 300_000
 # Each term takes the first of its sizes that fits the board and that budget. Small shapes learn from a few games,

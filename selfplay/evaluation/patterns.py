@@ -9,9 +9,9 @@ import numpy as np
 
 from selfplay.evaluation.shapes import Cells, Configurations, distinct_shapes
 from selfplay.evaluation.terms import Axis, Features, Term, Terms, table
-from selfplay.games.grid import Grid
 from selfplay.native.primitives import inline, local
 from selfplay.native.structs import Byte, Int32, Span, Struct, Table, UInt16, array
+from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import MAX_WEIGHTS
 
@@ -29,7 +29,7 @@ def patterns(
     letters: str = "-xo",
     seats: Sequence[str] = (),
 ) -> Features:
-    """A feature group with a term for each name in `shapes`, and a weight for each configuration and stage.
+    """A feature group with a term for each name in `shapes`, and a weight for each configuration and phase.
 
     A shape is some cells, as in "a1 b1 c1" or [0, 1, 2]; a term may have a list of shapes of one size. Each is read
     wherever the grid's symmetries put it. `content(us, them, cell)` says what is on a cell, as an index into `letters`.
@@ -38,17 +38,19 @@ def patterns(
     _check_arguments(grid, content, shapes, letters)
     labels = {name: _configurations(name, grid, given, letters) for name, given in shapes.items()}
     seat_axes = table(seats).axes if seats else ()
-    terms = {name: Term((*seat_axes, Axis(entries)), staged=True) for name, entries in labels.items()}
+    terms = {name: Term((*seat_axes, Axis(entries)), phased=True) for name, entries in labels.items()}
     count: _Counter = _count_nothing
     for name, entries in labels.items():
         count = _counter(_term_getter(name, by_seat=bool(seats)), entries, count)
-    size, kinds = grid.size, len(letters)
+    size = grid.size
+    kinds = len(letters)
 
     class Contents(Struct):
         cells: Span[Byte] = array(size)
 
     def describe(us: Any, them: Any, f: Terms) -> None:
-        cells, is_wrong = local(Contents).cells, False
+        cells = local(Contents).cells
+        is_wrong = False
         for cell in range(size):
             found = int(content(us, them, cell))
             cells[cell] = found
@@ -113,7 +115,8 @@ def _count_nothing(contents: Span[Byte], f: Terms, seat: int) -> None:
 
 
 def _counter(term_of: Callable[[Terms, int], Any], entries: Configurations, count_others: _Counter) -> _Counter:
-    shapes, kinds = entries.shapes, len(entries.letters)
+    shapes = entries.shapes
+    kinds = len(entries.letters)
     length = len(shapes[0].cells)
     placed = [(at, cells) for at, shape in enumerate(shapes) for cells in shape.placements]
     placements = len(placed)

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from selfplay.games.grid import Grid
+from selfplay.rules.grid import Grid
 
 Cells = tuple[int, ...]
 
@@ -42,7 +42,8 @@ def _numbering(orders: frozenset[Cells], kinds: int, length: int) -> tuple[NDArr
 
 def distinct_shapes(grid: Grid, given: Iterable[Cells], kinds: int) -> list[Shape]:
     """Leaves out any that is a placement of an earlier one."""
-    symmetries, shapes = grid.symmetries(), []
+    symmetries = grid.symmetries()
+    shapes = []
     covered: set[frozenset[int]] = set()
     for cells in given:
         if frozenset(cells) not in covered:
@@ -59,7 +60,9 @@ class Configurations(Sequence[str]):
     """
 
     def __init__(self, grid: Grid, shapes: list[Shape], letters: str) -> None:
-        self.grid, self.shapes, self.letters = grid, shapes, letters
+        self.grid = grid
+        self.shapes = shapes
+        self.letters = letters
         self.first_entries = [0, *itertools.accumulate(len(shape.code_by_entry) for shape in shapes)]
 
     def __len__(self) -> int:
@@ -87,7 +90,8 @@ class Configurations(Sequence[str]):
     def _contents(self, entry: int) -> tuple[Shape, str]:
         entry = range(len(self))[entry]
         at = bisect.bisect_right(self.first_entries, entry) - 1
-        shape, kinds = self.shapes[at], len(self.letters)
+        shape = self.shapes[at]
+        kinds = len(self.letters)
         code = int(shape.code_by_entry[entry - self.first_entries[at]])
         places = reversed(range(len(shape.cells)))
         return shape, "".join(self.letters[code // kinds**place % kinds] for place in places)

@@ -30,14 +30,15 @@ from selfplay.storage.errors import unknown
 class TermsType(types.Type):
     always_inline = True  # so that the sums stay in registers in any helper that is given `f`
 
-    def __init__(self, slots: Any, tally: Any) -> None:
-        self.slots, self.tally = slots, tally
+    def __init__(self, slots: Any, accumulator: Any) -> None:
+        self.slots = slots
+        self.accumulator = accumulator
         self.terms = {name: (first, shape) for name, first, shape in slots.terms}
         super().__init__("f")
 
     @property
     def key(self) -> Any:
-        return self.slots, self.tally
+        return self.slots, self.accumulator
 
 
 class EntryType(types.Type):
@@ -46,13 +47,14 @@ class EntryType(types.Type):
     always_inline = True
     mutable = True  # or Numba would turn += into +
 
-    def __init__(self, tally: Any, shape: tuple[int, ...]) -> None:
-        self.tally, self.shape = tally, shape
+    def __init__(self, accumulator: Any, shape: tuple[int, ...]) -> None:
+        self.accumulator = accumulator
+        self.shape = shape
         super().__init__("table" if shape else "term")
 
     @property
     def key(self) -> Any:
-        return self.tally, self.shape
+        return self.accumulator, self.shape
 
 
 register_model(TermsType)(models.OpaqueModel)
@@ -61,8 +63,8 @@ register_model(EntryType)(
 )
 
 
-def terms_of(slots: Any, tally: Any) -> Any:
-    return TermsType(slots.value, tally)(slots, tally), lambda context, builder, _, address: address
+def terms_of(slots: Any, accumulator: Any) -> Any:
+    return TermsType(slots.value, accumulator)(slots, accumulator), lambda context, builder, _, address: address
 
 
 def trusted_read(weights: Any, index: Any) -> Any:
@@ -80,12 +82,12 @@ class _TermNames(AttributeTemplate):
     def generic_resolve(self, f: TermsType, name: str) -> Any:
         if name not in f.terms:
             raise errors.TypingError(unknown("term", name, f.terms) + ", or declare it in @features(...)")
-        return EntryType(f.tally, f.terms[name][1])
+        return EntryType(f.accumulator, f.terms[name][1])
 
 
 @lower_getattr_generic(TermsType)
-def _term(context: Any, builder: Any, f: TermsType, tally: Any, name: str) -> Any:
-    return cgutils.make_anonymous_struct(builder, [tally, WORD(f.terms[name][0])])
+def _term(context: Any, builder: Any, f: TermsType, accumulator: Any, name: str) -> Any:
+    return cgutils.make_anonymous_struct(builder, [accumulator, WORD(f.terms[name][0])])
 
 
 @lower_setattr_generic(TermsType)
@@ -99,19 +101,19 @@ def _index_signature(entry: EntryType, index: Any) -> Any:
     if len(parts) > len(entry.shape) or not all(isinstance(part, WHOLE) for part in parts):
         return None
     wanted = types.UniTuple(types.int64, len(parts)) if isinstance(index, types.BaseTuple) else types.int64
-    return EntryType(entry.tally, entry.shape[len(parts) :])(entry, wanted)
+    return EntryType(entry.accumulator, entry.shape[len(parts) :])(entry, wanted)
 
 
 @operation(operator.getitem, (EntryType, (*WHOLE, types.BaseTuple)), _index_signature)
 def _index(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     shape = signature.args[0].shape
-    tally, slot = span_parts(builder, values[0])
+    accumulator, slot = span_parts(builder, values[0])
     indices = cgutils.unpack_tuple(builder, values[1]) if signature.args[1] != types.int64 else [values[1]]
     for axis, index in enumerate(indices):
         in_range = builder.icmp_unsigned("<", index, WORD(shape[axis]))
         raise_unless(context, builder, in_range, f"a term's index is not from 0 to {shape[axis] - 1}")
         slot = builder.add(slot, builder.mul(index, WORD(math.prod(shape[axis + 1 :]))))
-    return cgutils.make_anonymous_struct(builder, [tally, slot])
+    return cgutils.make_anonymous_struct(builder, [accumulator, slot])
 
 
 @operation(operator.setitem, (EntryType, (*WHOLE, types.BaseTuple), EntryType), lambda *given: types.none(*given))
@@ -125,8 +127,8 @@ def _define_update(symbol: Any, negate: bool) -> None:
 
     @operation(symbol, (EntryType, (*WHOLE, types.Float)), typed)
     def update(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        tally = signature.args[0].tally
-        add = FunctionType(tally.kind.add, tally)
+        accumulator = signature.args[0].accumulator
+        add = FunctionType(accumulator.kind.add, accumulator)
         value = context.cast(builder, values[1], signature.args[1], types.float64)
         if signature.args[1] == types.float64:
             with cgutils.if_unlikely(builder, builder.fcmp_unordered("!=", builder.fsub(value, value), value.type(0))):

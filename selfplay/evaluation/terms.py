@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Any, Protocol
 
 from selfplay.evaluation.shapes import Configurations
-from selfplay.games.contract import DeclaredFeatures
-from selfplay.games.grid import Grid
+from selfplay.rules.contract import DeclaredFeatures
+from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import MAX_WEIGHTS, whole_number
 
@@ -34,7 +34,7 @@ class Term:
     """The shape of a term: a single count, or a table with a weight for each entry."""
 
     axes: tuple[Axis, ...] = ()
-    staged: bool = False  # whether each entry has a weight for each stage of the game
+    phased: bool = False  # whether each entry has a weight for each phase of the game
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -98,8 +98,8 @@ def cells_of(grid: Grid) -> Term:
 
 
 def tapered(term: Term) -> Term:
-    """The same term with a weight for each stage of the game, such as chess's middlegame and endgame."""
-    return dataclasses.replace(term, staged=True)
+    """The same term with a weight for each phase of the game, such as chess's middlegame and endgame."""
+    return dataclasses.replace(term, phased=True)
 
 
 class Terms(Protocol):

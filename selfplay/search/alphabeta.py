@@ -9,30 +9,33 @@ from selfplay.search import pruning
 from selfplay.search.context import AlphaBeta, extend_line
 from selfplay.search.history import (
     capture_history,
+    continuation_history,
     corrected_eval,
-    learn_correction,
-    learn_from_refutation,
     quiet_history,
-    sequence_row,
+    update_correction_history,
+    update_histories,
 )
 from selfplay.search.ordering import NO_MORE, next_move, shuffle_moves, start_picking
-from selfplay.search.quiescence import horizon_score, settles
+from selfplay.search.quiescence import horizon_score, is_cutoff
 from selfplay.search.scores import INFINITE, MAX_PLY, NO_SCORE, ending, from_stored, is_decided, is_loss
 from selfplay.search.searcher import Frame
-from selfplay.search.table import AT_LEAST, AT_MOST, EXACT, NO_TAG, Entry, tag_of
+from selfplay.search.transposition import EXACT, LOWER_BOUND, NO_MOVE, UPPER_BOUND, Entry, pack_move
 
 _SINGULAR_DEPTH = 6
-_SINGULAR_MARGIN_A_PLY, _CLEARLY_SINGULAR_MARGIN = 2, 25  # Elo
+# Elo
+_SINGULAR_MARGIN_A_PLY = 2
+_CLEARLY_SINGULAR_MARGIN = 25
 _FRESH_PLIES = 80  # with more plies towards a draw by rule, stored scores may be out of date
-_NO_MOVE = -1
+_NO_INDEX = -1
 
 
-def search_node(search: AlphaBeta, ply: int, depth: int, alpha: int, beta: int, expects_cut: bool) -> int:
-    frame, is_pv = search.frames[ply], beta - alpha > 1
+def search_node(search: AlphaBeta, ply: int, depth: int, alpha: int, beta: int, is_cut_node: bool) -> int:
+    frame = search.frames[ply]
+    is_pv = beta - alpha > 1
     frame.line_length = 0
-    may_guess = ply >= search.thorough_plies
-    depth = max(depth, search.thorough_plies - ply)
-    if ply > 0 and frame.excluded_tag == NO_TAG:
+    may_forward_prune = ply >= search.full_width_plies
+    depth = max(depth, search.full_width_plies - ply)
+    if ply > 0 and frame.excluded_move == NO_MOVE:
         ended = search.score_if_ended(ply)
         if ended != NO_SCORE:
             return ended
@@ -43,44 +46,55 @@ def search_node(search: AlphaBeta, ply: int, depth: int, alpha: int, beta: int, 
             return alpha if alpha >= best_possible else beta
 
     entry = search.table.find(frame.key)
-    is_known = search.table.holds(entry, frame.key) and frame.excluded_tag == NO_TAG
-    first_tag, bound, stored_depth = (entry.tag, entry.bound(), entry.depth) if is_known else (NO_TAG, 0, 0)
-    stored = from_stored(entry.score, ply) if is_known and search.stages.table else NO_SCORE
-    is_fresh = may_guess and (search.rules.repetitions == 0 or frame.reversible_plies < _FRESH_PLIES)
-    if stored != NO_SCORE and not is_pv and is_fresh and stored_depth >= depth and settles(bound, stored, alpha, beta):
+    is_known = search.table.holds(entry, frame.key) and frame.excluded_move == NO_MOVE
+    hash_move, bound, stored_depth = (entry.move, entry.bound(), entry.depth) if is_known else (NO_MOVE, 0, 0)
+    stored = from_stored(entry.score, ply) if is_known and search.techniques.table else NO_SCORE
+    is_fresh = may_forward_prune and (search.rules.repetitions == 0 or frame.reversible_plies < _FRESH_PLIES)
+    if (
+        stored != NO_SCORE
+        and not is_pv
+        and is_fresh
+        and stored_depth >= depth
+        and is_cutoff(bound, stored, alpha, beta)
+    ):
         return stored
 
-    _assess(search, ply, entry, is_known)
-    may_cut_short = may_guess and not is_pv and frame.excluded_tag == NO_TAG and not is_decided(beta)
+    _set_static_eval(search, ply, entry, is_known)
+    may_cut_short = may_forward_prune and not is_pv and frame.excluded_move == NO_MOVE and not is_decided(beta)
     if may_cut_short and frame.static_eval != NO_SCORE:
-        knows_better = stored != NO_SCORE and settles(bound, stored, frame.static_eval, frame.static_eval)
+        knows_better = stored != NO_SCORE and is_cutoff(bound, stored, frame.static_eval, frame.static_eval)
         estimate = stored if knows_better and not is_decided(stored) else frame.static_eval
-        shortcut = _try_shortcuts(search, ply, depth, estimate, beta, expects_cut)
+        shortcut = _try_forward_pruning(search, ply, depth, estimate, beta, is_cut_node)
         if shortcut != NO_SCORE:
             return shortcut
 
     extension = 0
-    if first_tag == NO_TAG:  # A node that was never worth remembering is probably unimportant.
-        depth -= search.stages.reductions and depth >= 4 and (is_pv or expects_cut) and frame.excluded_tag == NO_TAG
+    if hash_move == NO_MOVE:  # A node that was never worth remembering is probably unimportant.
+        depth -= (
+            search.techniques.reductions and depth >= 4 and (is_pv or is_cut_node) and frame.excluded_move == NO_MOVE
+        )
     elif _may_be_singular(search, ply, depth, bound, stored, stored_depth):
         bar = stored - search.margin(_SINGULAR_MARGIN_A_PLY * depth)
-        others = _best_without(search, ply, depth, first_tag, bar, expects_cut)
-        if may_guess and others >= bar >= beta:  # Several moves refute.
+        others = _singular_search(search, ply, depth, hash_move, bar, is_cut_node)
+        if may_forward_prune and others >= bar >= beta:  # Several moves refute.
             return bar
-        extension = _singular_extension(search, others, bar, stored >= beta or expects_cut, is_pv)
+        extension = _singular_extension(search, others, bar, stored >= beta or is_cut_node, is_pv)
 
-    _prepare_moves(search, ply, first_tag)
-    best, best_at = _try_moves(search, ply, depth, alpha, beta, expects_cut, extension)
+    _prepare_moves(search, ply, hash_move)
+    best, best_at = _try_moves(search, ply, depth, alpha, beta, is_cut_node, extension)
     return _conclude(search, ply, entry, depth, best, best_at, alpha, beta)
 
 
-def _assess(search: AlphaBeta, ply: int, entry: Entry, is_known: bool) -> None:
-    """Notes the position's Eval, if any stage will use it, and whether it has risen since the mover's last turn."""
-    frame, stages = search.frames[ply], search.stages
-    search.frames[ply + 1].killer_tag = NO_TAG
-    if frame.excluded_tag != NO_TAG:
+def _set_static_eval(search: AlphaBeta, ply: int, entry: Entry, is_known: bool) -> None:
+    """Notes the position's Eval, if any technique will use it, and whether it has risen since the mover's last turn."""
+    frame = search.frames[ply]
+    techniques = search.techniques
+    search.frames[ply + 1].killer = NO_MOVE
+    if frame.excluded_move != NO_MOVE:
         return
-    if frame.in_check or not (stages.futility or stages.null_move or stages.reductions or stages.correction):
+    if frame.in_check or not (
+        techniques.futility or techniques.null_move or techniques.reductions or techniques.correction
+    ):
         frame.raw_eval = frame.static_eval = NO_SCORE
         frame.is_improving = not frame.in_check
         return
@@ -89,78 +103,81 @@ def _assess(search: AlphaBeta, ply: int, entry: Entry, is_known: bool) -> None:
     frame.is_improving = ply < 2 or frame.static_eval > search.frames[ply - 2].static_eval
 
 
-def _try_shortcuts(search: AlphaBeta, ply: int, depth: int, estimate: int, beta: int, expects_cut: bool) -> int:
+def _try_forward_pruning(search: AlphaBeta, ply: int, depth: int, estimate: int, beta: int, is_cut_node: bool) -> int:
     """A bound found without trying the moves, for a null window; NO_SCORE if there is none."""
     frame = search.frames[ply]
-    if pruning.is_safely_ahead(search, frame, depth, estimate, beta):
+    if pruning.reverse_futility_prunes(search, frame, depth, estimate, beta):
         return (estimate + beta) >> 1
-    if pruning.is_far_behind(search, depth, estimate, beta - 1):
+    if pruning.razoring_applies(search, depth, estimate, beta - 1):
         score = horizon_score(search, ply, beta - 1, beta)
         return score if score < beta else NO_SCORE
     follows_a_move = ply > 0 and search.frames[ply - 1].played_kind >= 0
-    if search.stages.null_move and depth >= 2 and estimate >= beta and follows_a_move:
+    if search.techniques.null_move and depth >= 2 and estimate >= beta and follows_a_move:
         child = search.frames[ply + 1]
-        if search.rules.skip(frame.state, child.state, child):
+        if search.rules.null_move(frame.state, child.state, child):
             frame.played_kind = -1
             search.keys[search.earlier_keys + ply + 1] = child.key
             reduced = pruning.null_move_depth(search, depth, estimate, beta)
-            score = _child_score(search, ply, reduced, beta - 1, beta, not expects_cut)
+            score = _child_score(search, ply, reduced, beta - 1, beta, not is_cut_node)
             if score >= beta:
                 return beta if is_decided(score) else score
     return NO_SCORE
 
 
 def _may_be_singular(search: AlphaBeta, ply: int, depth: int, bound: int, stored: int, stored_depth: int) -> bool:
-    is_reliable = bool(bound & AT_LEAST) and stored_depth >= depth - 3 and not is_decided(stored)
-    return search.stages.extensions and depth >= _SINGULAR_DEPTH and 0 < ply <= 2 * search.depth and is_reliable
+    is_reliable = bool(bound & LOWER_BOUND) and stored_depth >= depth - 3 and not is_decided(stored)
+    return search.techniques.extensions and depth >= _SINGULAR_DEPTH and 0 < ply <= 2 * search.depth and is_reliable
 
 
-def _best_without(search: AlphaBeta, ply: int, depth: int, tag: int, bar: int, expects_cut: bool) -> int:
+def _singular_search(search: AlphaBeta, ply: int, depth: int, packed_move: int, bar: int, is_cut_node: bool) -> int:
     """Whether any move but the remembered one reaches `bar`, by a search of half the depth."""
     frame = search.frames[ply]
-    frame.excluded_tag = tag
-    score = search_node(search, ply, (depth - 1) >> 1, bar - 1, bar, expects_cut)
-    frame.excluded_tag = NO_TAG
+    frame.excluded_move = packed_move
+    score = search_node(search, ply, (depth - 1) >> 1, bar - 1, bar, is_cut_node)
+    frame.excluded_move = NO_MOVE
     return score
 
 
-def _singular_extension(search: AlphaBeta, others: int, bar: int, expects_cut: bool, is_pv: bool) -> int:
+def _singular_extension(search: AlphaBeta, others: int, bar: int, is_cut_node: bool, is_pv: bool) -> int:
     """A move that stands alone is searched more deeply, and one of several less so."""
     if others >= bar:
-        return -1 if expects_cut else 0
+        return -1 if is_cut_node else 0
     return 2 if not is_pv and others < bar - search.margin(_CLEARLY_SINGULAR_MARGIN) else 1
 
 
-def _prepare_moves(search: AlphaBeta, ply: int, first_tag: int) -> None:
+def _prepare_moves(search: AlphaBeta, ply: int, hash_move: int) -> None:
     frame = search.frames[ply]
     if ply > 0:
-        start_picking(frame, first_tag, True)
+        start_picking(frame, hash_move, True)
     elif search.best_line_length == 0:
         shuffle_moves(search, frame, ply)
     else:
-        start_picking(frame, tag_of(search.best_move), True)
+        start_picking(frame, pack_move(search.best_move), True)
 
 
 def _try_moves(
-    search: AlphaBeta, ply: int, depth: int, alpha: int, beta: int, expects_cut: bool, extension: int
+    search: AlphaBeta, ply: int, depth: int, alpha: int, beta: int, is_cut_node: bool, extension: int
 ) -> tuple[int, int]:
     """The best score, and the index of its move if it beat alpha. `extension` is for the remembered move."""
-    frame, is_pv = search.frames[ply], beta - alpha > 1
-    last, own_last = sequence_row(search, ply, 1), sequence_row(search, ply, 2)
-    best, best_at, seen = -INFINITE, _NO_MOVE, 0
+    frame = search.frames[ply]
+    is_pv = beta - alpha > 1
+    last, own_last = continuation_history(search, ply, 1), continuation_history(search, ply, 2)
+    best = -INFINITE
+    best_at = _NO_INDEX
+    seen = 0
     while best < beta:
         at = next_move(search, frame, ply)
         if at == NO_MORE:
             break
         move = frame.moves.items[at]
-        if tag_of(move) == frame.excluded_tag or (ply == 0 and not search.is_allowed(move)):
+        if pack_move(move) == frame.excluded_move or (ply == 0 and not search.is_allowed(move)):
             continue
         seen += 1
         search.prefetch_after(frame, move)
         is_noisy = frame.moves.gains[at] > 0
         history = capture_history(search, frame, at) if is_noisy else quiet_history(search, frame, at, last, own_last)
-        may_prune = ply >= max(search.thorough_plies, 1) and not is_loss(best)
-        looks_bad = may_prune and pruning.is_not_worth_trying(search, frame, at, depth, alpha, seen, history)
+        may_prune = ply >= max(search.full_width_plies, 1) and not is_loss(best)
+        looks_bad = may_prune and pruning.should_prune_move(search, frame, at, depth, alpha, seen, history)
         if looks_bad and not pruning.is_spared_check(search, ply, move, depth):
             continue
         if search.must_stop():
@@ -168,17 +185,18 @@ def _try_moves(
 
         nodes_before = search.nodes
         child = _make_move(search, ply, at)
-        deeper = extension if extension and tag_of(move) == frame.first_tag else _check_extension(search, ply, child)
+        deeper = extension if extension and pack_move(move) == frame.hash_move else _check_extension(search, ply, child)
         reduced = 0
-        if search.stages.reductions and depth >= 2 and frame.tried_count > 1 + is_pv:
-            reduced = pruning.reduction(frame, child, at, depth, history, is_pv, expects_cut)
-        score = _move_score(search, ply, depth - 1 + deeper, reduced, alpha, beta, expects_cut)
+        if search.techniques.reductions and depth >= 2 and frame.tried_count > 1 + is_pv:
+            reduced = pruning.late_move_reduction(frame, child, at, depth, history, is_pv, is_cut_node)
+        score = _move_score(search, ply, depth - 1 + deeper, reduced, alpha, beta, is_cut_node)
         if search.is_stopped:
             break
 
         best = max(best, score)
         if score > alpha:
-            alpha, best_at = score, at
+            alpha = score
+            best_at = at
             if is_pv:
                 extend_line(frame, move, child)
             if ply == 0:
@@ -197,31 +215,31 @@ def _make_move(search: AlphaBeta, ply: int, at: int) -> Frame:
 
 
 def _check_extension(search: AlphaBeta, ply: int, child: Frame) -> int:
-    return search.stages.extensions and child.in_check and ply <= 2 * search.depth
+    return search.techniques.extensions and child.in_check and ply <= 2 * search.depth
 
 
-def _move_score(search: AlphaBeta, ply: int, depth: int, reduced: int, alpha: int, beta: int, expects_cut: bool) -> int:
+def _move_score(search: AlphaBeta, ply: int, depth: int, reduced: int, alpha: int, beta: int, is_cut_node: bool) -> int:
     """Principal variation search: a later move must first show, in a null window, that it beats alpha."""
     is_pv = beta - alpha > 1
     if search.frames[ply].tried_count == 1:
-        return _child_score(search, ply, depth, alpha, beta, not (is_pv or expects_cut))
-    narrow = alpha + 1 if search.stages.pvs else beta
+        return _child_score(search, ply, depth, alpha, beta, not (is_pv or is_cut_node))
+    narrow = alpha + 1 if search.techniques.pvs else beta
     shallow = max(depth - reduced, 1)
     if shallow < depth:
         score = _child_score(search, ply, shallow, alpha, narrow, True)
         if score <= alpha:
             return score
-    score = _child_score(search, ply, depth, alpha, narrow, not expects_cut)
+    score = _child_score(search, ply, depth, alpha, narrow, not is_cut_node)
     if narrow < beta and score > alpha:
         return _child_score(search, ply, depth, alpha, beta, False)
     return score
 
 
-def _child_score(search: AlphaBeta, ply: int, depth: int, alpha: int, beta: int, expects_cut: bool) -> int:
+def _child_score(search: AlphaBeta, ply: int, depth: int, alpha: int, beta: int, is_cut_node: bool) -> int:
     """The score of the position in the next frame, for this frame's mover. Turns need not alternate."""
     if search.frames[ply + 1].mover == search.frames[ply].mover:
-        return search_node(search, ply + 1, depth, alpha, beta, not expects_cut)
-    return -search_node(search, ply + 1, depth, -beta, -alpha, expects_cut)
+        return search_node(search, ply + 1, depth, alpha, beta, not is_cut_node)
+    return -search_node(search, ply + 1, depth, -beta, -alpha, is_cut_node)
 
 
 def _adopt_root_move(search: AlphaBeta, move: int, score: int, nodes: int) -> None:
@@ -230,8 +248,10 @@ def _adopt_root_move(search: AlphaBeta, move: int, score: int, nodes: int) -> No
     extend_line(root, move, search.frames[1])
     for at in range(root.line_length):
         search.best_line[at] = root.line[at]
-    search.best_move, search.best_line_length = move, root.line_length
-    search.root_score, search.root_nodes_on_best = score, nodes
+    search.best_move = move
+    search.best_line_length = root.line_length
+    search.root_score = score
+    search.root_nodes_on_best = nodes
 
 
 def _conclude(
@@ -242,13 +262,13 @@ def _conclude(
     if search.is_stopped:
         return 0
     if best == -INFINITE:
-        return search.final_score(ply) if frame.excluded_tag == NO_TAG else alpha
+        return search.final_score(ply) if frame.excluded_move == NO_MOVE else alpha
     if best >= beta:
-        learn_from_refutation(search, ply, depth, best_at)
-    if frame.excluded_tag == NO_TAG and (ply > 0 or search.allowed.count == 0):
-        bound = AT_LEAST if best >= beta else AT_MOST if best <= alpha else EXACT
-        tag = NO_TAG if best_at == _NO_MOVE else tag_of(frame.moves.items[best_at])
-        search.remember(entry, ply, min(depth, MAX_PLY), bound, best, tag)
-        if best_at == _NO_MOVE or frame.moves.gains[best_at] == 0:
-            learn_correction(search, frame, depth, best, bound)
+        update_histories(search, ply, depth, best_at)
+    if frame.excluded_move == NO_MOVE and (ply > 0 or search.allowed.count == 0):
+        bound = LOWER_BOUND if best >= beta else UPPER_BOUND if best <= alpha else EXACT
+        packed_move = NO_MOVE if best_at == _NO_INDEX else pack_move(frame.moves.items[best_at])
+        search.remember(entry, ply, min(depth, MAX_PLY), bound, best, packed_move)
+        if best_at == _NO_INDEX or frame.moves.gains[best_at] == 0:
+            update_correction_history(search, frame, depth, best, bound)
     return best

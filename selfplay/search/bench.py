@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from selfplay.evaluation.model import Model
-from selfplay.games.position import Position
 from selfplay.native.random import derive_seed
+from selfplay.rules.position import Position
 from selfplay.search.engine import Engine
 
-_POSITIONS, _PLIES_BETWEEN, _NODES_TO_CHOOSE = 16, 6, 1000
+_POSITIONS = 16
+_PLIES_BETWEEN = 6
+_NODES_TO_CHOOSE = 1000
 
 
 @dataclass(frozen=True)
@@ -19,11 +21,14 @@ class Bench:
 
 def bench_positions(model: Model) -> list[Position]:
     """From the model's own games, so that it serves every game. The first moves of each are random."""
-    engine, found, games = Engine(model, hash_mb=1), list[Position](), 0
+    engine = Engine(model, hash_mb=1)
+    found = list[Position]()
+    games = 0
     position = model.game.position()
     while len(found) < _POSITIONS:
         if position.result is not None or position.plies >= min(model.game.max_plies, 100):
-            position, games = model.game.position(), games + 1
+            position = model.game.position()
+            games = games + 1
         moves = position.moves()
         if position.mover is None or position.plies < 2:
             position = position.play(moves[derive_seed(games, position.plies) % len(moves)])

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from selfplay.games.rules import times_seen
 from selfplay.native.structs import Int16, Int32, Span
+from selfplay.rules.compiled import times_seen
 from selfplay.search.scores import DECIDED, LARGEST_STORED_EVAL, NO_SCORE, ending, to_stored
 from selfplay.search.searcher import Frame, Searcher
-from selfplay.search.table import NO_EVAL, Entry, TranspositionTable
+from selfplay.search.transposition import NO_EVAL, Entry, TranspositionTable
 
 
 class AlphaBeta(Searcher):
@@ -17,12 +17,12 @@ class AlphaBeta(Searcher):
     ticks_an_elo: int
 
     # How well moves have done, from -16,384 to 16,384. history.py has the indices.
-    by_move: Span[Int16]
-    by_capture: Span[Int16]
-    by_sequence: Span[Int16]
-    corrections: Span[Int32]
+    butterfly_history: Span[Int16]
+    capture_history: Span[Int16]
+    continuation_history: Span[Int16]
+    correction_history: Span[Int32]
 
-    thorough_plies: int  # from the root, in which no move is pruned
+    full_width_plies: int  # from the root, in which no move is pruned
     root_score: int
     root_nodes_on_best: int
     steady_iterations: int  # for which the best move has not changed
@@ -68,10 +68,10 @@ class AlphaBeta(Searcher):
             return times >= self.rules.repetitions
         return not self.plain and times_seen(self.keys, at, min(frame.reversible_plies, ply - 1)) > 1
 
-    def remember(self, entry: Entry, ply: int, depth: int, bound: int, score: int, tag: int) -> None:
+    def remember(self, entry: Entry, ply: int, depth: int, bound: int, score: int, packed_move: int) -> None:
         frame = self.frames[ply]
         raw_eval = NO_EVAL if frame.raw_eval == NO_SCORE else frame.raw_eval
-        self.table.store(entry, frame.key, depth, bound, to_stored(score, ply), raw_eval, tag)
+        self.table.store(entry, frame.key, depth, bound, to_stored(score, ply), raw_eval, packed_move)
 
 
 def extend_line(frame: Frame, move: int, child: Frame) -> None:

@@ -12,23 +12,26 @@ from selfplay.search.alphabeta import search_node
 from selfplay.search.context import AlphaBeta
 from selfplay.search.endgame import compiled_solver
 from selfplay.search.history import CORRECTION_SLOTS, GAINS, MOVE_SLOTS
-from selfplay.search.pruning import thorough_plies
+from selfplay.search.pruning import full_width_plies
 from selfplay.search.scores import INFINITE, is_decided, payoff_of, plies_to_ending
 from selfplay.search.searcher import Searcher, as_result
-from selfplay.search.table import NO_TAG, new_table
+from selfplay.search.transposition import NO_MOVE, new_table
 
 _ELO_A_LOGIT = 400 / math.log(10)
-_FIRST_WINDOW, _WIDEST_WINDOW = 14, 600  # Elo
+# Elo
+_FIRST_WINDOW = 14
+_WIDEST_WINDOW = 600
 _ASPIRATION_DEPTH = 4
 # Ticks to a logit, at least. The plain search stores no scores, so it can afford to lose nothing to rounding.
-_GRAIN, _PLAIN_GRAIN = 2.0**13, 2.0**40
+_GRAIN = 2.0**13
+_PLAIN_GRAIN = 2.0**40
 
 
 def begin(searcher: Searcher) -> None:
     search = view_as(AlphaBeta, searcher)
-    search.table.grow_older()
+    search.table.next_age()
     search.steady_iterations = 0
-    search.frames[0].killer_tag = NO_TAG
+    search.frames[0].killer = NO_MOVE
     logit = search.scale if search.is_logistic else search.scale * max(search.rules.max_payoff / 8, 0.5)
     search.ticks_a_unit = 2.0 ** math.ceil(math.log2((_PLAIN_GRAIN if search.plain else _GRAIN) / logit))
     search.ticks_an_elo = int(search.ticks_a_unit * logit / _ELO_A_LOGIT + 0.5)
@@ -36,10 +39,12 @@ def begin(searcher: Searcher) -> None:
 
 def deepen(searcher: Searcher) -> bool:
     search = view_as(AlphaBeta, searcher)
-    if search.stages.endgame and search.solve_ending(searcher):
+    if search.techniques.endgame and search.solve_ending(searcher):
         _publish(search)
         return False
-    move_before, score_before, nodes_before = search.best_move, search.root_score, search.nodes
+    move_before = search.best_move
+    score_before = search.root_score
+    nodes_before = search.nodes
     _search_in_windows(search, search.depth + 1)
     _publish(search)
     if search.is_stopped:
@@ -54,10 +59,12 @@ def deepen(searcher: Searcher) -> bool:
 
 def _search_in_windows(search: AlphaBeta, depth: int) -> None:
     """Guesses that the score stays near the last one, and widens the window each time that is wrong."""
-    is_selective = search.stages.futility or search.stages.null_move or search.stages.reductions
-    search.thorough_plies = thorough_plies(depth, depth == search.max_depth) if is_selective else 0
-    width, alpha, beta = search.margin(_FIRST_WINDOW), -INFINITE, INFINITE
-    if search.stages.aspiration and depth >= _ASPIRATION_DEPTH and not is_decided(search.root_score):
+    is_selective = search.techniques.futility or search.techniques.null_move or search.techniques.reductions
+    search.full_width_plies = full_width_plies(depth, depth == search.max_depth) if is_selective else 0
+    width = search.margin(_FIRST_WINDOW)
+    alpha = -INFINITE
+    beta = INFINITE
+    if search.techniques.aspiration and depth >= _ASPIRATION_DEPTH and not is_decided(search.root_score):
         alpha, beta = search.root_score - width, search.root_score + width
     while True:
         score = search_node(search, 0, depth, alpha, beta, False)
@@ -84,25 +91,28 @@ def _time_factor(search: AlphaBeta, score_before: int, nodes: int) -> float:
 def _publish(search: AlphaBeta) -> None:
     score = search.root_score
     if is_decided(score):
-        search.score, search.plies_to_ending = payoff_of(score), plies_to_ending(score)
+        search.score = payoff_of(score)
+        search.plies_to_ending = plies_to_ending(score)
         result = as_result(search.score, search.is_logistic)
     else:
-        search.score, search.plies_to_ending = score / search.ticks_a_unit, 0
+        search.score = score / search.ticks_a_unit
+        search.plies_to_ending = 0
         result = search.expectation(search.score)
     mover = search.frames[0].mover
-    search.expected[mover], search.expected[1 - mover] = result, -result
+    search.expected[mover] = result
+    search.expected[1 - mover] = -result
 
 
 def forget(searcher: Searcher) -> None:
     search = view_as(AlphaBeta, searcher)
     clear(search.table.entries)
-    clear(search.by_move)
-    clear(search.by_capture)
-    clear(search.by_sequence)
-    clear(search.corrections)
+    clear(search.butterfly_history)
+    clear(search.capture_history)
+    clear(search.continuation_history)
+    clear(search.correction_history)
     search.table.age = search.best_move = search.root_score = 0
     for frame in search.frames:
-        frame.excluded_tag = frame.killer_tag = NO_TAG
+        frame.excluded_move = frame.killer = NO_MOVE
 
 
 @functools.cache
@@ -114,10 +124,10 @@ def new_alpha_beta(model: Model, hash_megabytes: float) -> Searcher:
     kinds = model.game.hooks.kinds
     return AlphaBeta(
         table=new_table(hash_megabytes),
-        by_move=np.zeros(MOVE_SLOTS, np.int16),
-        by_capture=np.zeros(kinds * GAINS, np.int16),
-        by_sequence=np.zeros((kinds + 1) * kinds, np.int16),
-        corrections=np.zeros(CORRECTION_SLOTS if "correction" in model.game.hooks.selective else 0, np.int32),
+        butterfly_history=np.zeros(MOVE_SLOTS, np.int16),
+        capture_history=np.zeros(kinds * GAINS, np.int16),
+        continuation_history=np.zeros((kinds + 1) * kinds, np.int16),
+        correction_history=np.zeros(CORRECTION_SLOTS if "correction" in model.game.hooks.selective else 0, np.int32),
         **_compiled(),
         **compiled_solver(model.game),
     )

@@ -9,33 +9,37 @@ import functools
 from collections.abc import Callable
 from typing import Any
 
-from selfplay.games.contract import Game, Moves
 from selfplay.native.build import Native, build
 from selfplay.native.primitives import copy, inline, view_as
+from selfplay.rules.contract import Game, Moves
 from selfplay.search.context import AlphaBeta, extend_line
-from selfplay.search.quiescence import settles
+from selfplay.search.quiescence import is_cutoff
 from selfplay.search.scores import MAX_PLY, ending
 from selfplay.search.searcher import Frame, Searcher
-from selfplay.search.table import AT_LEAST, AT_MOST, EXACT, NO_EVAL, NO_TAG, tag_of
+from selfplay.search.transposition import EXACT, LOWER_BOUND, NO_EVAL, NO_MOVE, UPPER_BOUND, pack_move
 from selfplay.storage.errors import SelfplayError
 
 _STEPS_IN_A_POINT = 64
 _BEYOND_ANY = 2**29
 _SALT = 0x5851F42D4C957F2D  # keeps these scores apart from alpha-beta's in the table that they share
 # With this many moves left or more, it pays to sort the moves, to use the table, and to ask Eval about the order.
-_SORTED_FROM, _STORED_FROM, _EVALUATED_FROM = 4, 7, 11
+_SORTED_FROM = 4
+_STORED_FROM = 7
+_EVALUATED_FROM = 11
 _ELO_A_FREEDOM = 4
 # Solving n moves costs about as much as an ordinary search to depth n / 2 or, further from the end, n - 8.
 _MOST_PLIES_GAINED = 8
 _INDEX_BITS = 16
-_FIRST, _TRIED = -(2**40), 2**62
+_FIRST = -(2**40)
+_TRIED = 2**62
 
 _Solve = Callable[[AlphaBeta, int, int, int], int]
 
 
 def _next_move(frame: Frame) -> int:
     """The untried move of the lowest rank."""
-    moves, lowest = frame.moves, _TRIED
+    moves = frame.moves
+    lowest = _TRIED
     for rank in moves.ranks[: moves.count]:
         lowest = min(lowest, rank)
     at = lowest & (1 << _INDEX_BITS) - 1
@@ -44,7 +48,8 @@ def _next_move(frame: Frame) -> int:
 
 
 def _move_maker(game: Game) -> Callable[[AlphaBeta, int, int], Any]:
-    own, play = game.state, game.play
+    own = game.state
+    play = game.play
 
     @inline
     def make_move(search: AlphaBeta, ply: int, move: int) -> Any:
@@ -58,9 +63,13 @@ def _move_maker(game: Game) -> Callable[[AlphaBeta, int, int], Any]:
 
 
 def _move_ranker(game: Game, moves_left: Callable[[Any], int]) -> Callable[[AlphaBeta, int, int], None]:
-    own, mover, add_moves, make_move = game.state, game.mover, game.moves, _move_maker(game)
+    own = game.state
+    mover = game.mover
+    add_moves = game.moves
+    make_move = _move_maker(game)
     is_over = game.is_over or (lambda state: False)
-    guess_freedom, has_guess = game.hooks.freedom or (lambda state: 0), game.hooks.freedom is not None
+    guess_freedom = game.hooks.freedom or (lambda state: 0)
+    has_guess = game.hooks.freedom is not None
 
     def freedom(state: Any, scratch: Moves) -> int:
         if has_guess:
@@ -70,15 +79,19 @@ def _move_ranker(game: Game, moves_left: Callable[[Any], int]) -> Callable[[Alph
             add_moves(state, scratch)
         return 4 * scratch.count
 
-    def rank_moves(search: AlphaBeta, ply: int, first_tag: int) -> None:
-        state, moves, after = view_as(own, search.frames[ply].state), search.frames[ply].moves, search.frames[ply + 1]
+    def rank_moves(search: AlphaBeta, ply: int, hash_move: int) -> None:
+        state = view_as(own, search.frames[ply].state)
+        moves = search.frames[ply].moves
+        after = search.frames[ply + 1]
         for at in range(moves.count):
-            rank, move = 0, moves.items[at]
-            if tag_of(move) == first_tag or (ply == 0 and not search.is_allowed(move)):
-                rank = _FIRST if tag_of(move) == first_tag else -_FIRST
+            rank = 0
+            move = moves.items[at]
+            if pack_move(move) == hash_move or (ply == 0 and not search.is_allowed(move)):
+                rank = _FIRST if pack_move(move) == hash_move else -_FIRST
             elif moves.count > 1:
                 child = make_move(search, ply, move)
-                rank, after.mover = freedom(child, after.moves), mover(child)
+                rank = freedom(child, after.moves)
+                after.mover = mover(child)
                 if moves_left(state) >= _EVALUATED_FROM:
                     rank += search.evaluate(after) // search.margin(_ELO_A_FREEDOM * 4)
                 rank = -rank if after.mover == mover(state) else rank
@@ -88,14 +101,20 @@ def _move_ranker(game: Game, moves_left: Callable[[Any], int]) -> Callable[[Alph
 
 
 def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
-    own, mover, add_moves, payoff = game.state, game.mover, game.moves, game.payoff
-    is_over, is_drawn = game.is_over or (lambda state: False), game.is_drawn or (lambda state: False)
-    make_move, rank_moves = _move_maker(game), _move_ranker(game, moves_left)
+    own = game.state
+    mover = game.mover
+    add_moves = game.moves
+    payoff = game.payoff
+    is_over = game.is_over or (lambda state: False)
+    is_drawn = game.is_drawn or (lambda state: False)
+    make_move = _move_maker(game)
+    rank_moves = _move_ranker(game, moves_left)
 
     def solve(search: AlphaBeta, ply: int, alpha: int, beta: int) -> int:
         """Exact between alpha and beta, else a bound. In a window that is not null, the frame gets the best line."""
         frame = search.frames[ply]
-        state, moves = view_as(own, frame.state), frame.moves
+        state = view_as(own, frame.state)
+        moves = frame.moves
         frame.line_length = moves.count = 0
         if not is_over(state):
             add_moves(state, moves)
@@ -109,34 +128,38 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
         if left >= _STORED_FROM or ply == 0:
             return solve_with_table(search, ply, alpha, beta, left)
         if left >= _SORTED_FROM:
-            rank_moves(search, ply, NO_TAG)
+            rank_moves(search, ply, NO_MOVE)
         return try_moves(search, ply, alpha, beta, left >= _SORTED_FROM)
 
     def solve_with_table(search: AlphaBeta, ply: int, alpha: int, beta: int, left: int) -> int:
-        frame, table = search.frames[ply], search.table
+        frame = search.frames[ply]
+        table = search.table
         search.rules.inspect(frame.state, frame)
         key = frame.key ^ _SALT
         entry = table.find(key)
-        first_tag = entry.tag if table.holds(entry, key) else NO_TAG
+        hash_move = entry.move if table.holds(entry, key) else NO_MOVE
         if (
             ply > 0
             and table.holds(entry, key)
             and beta - alpha == 1
-            and settles(entry.bound(), entry.score, alpha, beta)
+            and is_cutoff(entry.bound(), entry.score, alpha, beta)
         ):
             return entry.score
-        rank_moves(search, ply, tag_of(search.best_move) if ply == 0 and search.best_line_length else first_tag)
+        rank_moves(search, ply, pack_move(search.best_move) if ply == 0 and search.best_line_length else hash_move)
         best = try_moves(search, ply, alpha, beta, True)
         if not search.is_stopped and ply > 0:
-            bound = AT_LEAST if best >= beta else AT_MOST if best <= alpha else EXACT
-            table.store(entry, key, min(left, MAX_PLY), bound, best, NO_EVAL, frame.first_tag)
+            bound = LOWER_BOUND if best >= beta else UPPER_BOUND if best <= alpha else EXACT
+            table.store(entry, key, min(left, MAX_PLY), bound, best, NO_EVAL, frame.hash_move)
         return best
 
     @inline
     def try_moves(search: AlphaBeta, ply: int, alpha: int, beta: int, is_ranked: bool) -> int:
-        """Leaves in the frame's `first_tag` the move that beat alpha, if any did."""
-        frame, is_pv, best = search.frames[ply], beta - alpha > 1, -_BEYOND_ANY
-        seat, frame.first_tag = mover(view_as(own, frame.state)), NO_TAG
+        """Leaves in the frame's `hash_move` the move that beat alpha, if any did."""
+        frame = search.frames[ply]
+        is_pv = beta - alpha > 1
+        best = -_BEYOND_ANY
+        seat = mover(view_as(own, frame.state))
+        frame.hash_move = NO_MOVE
         for at in range(frame.moves.count):
             move = _next_move(frame) if is_ranked else frame.moves.items[at]
             if (ply == 0 and not search.is_allowed(move)) or search.must_stop():
@@ -151,7 +174,8 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
                 break
             best = max(best, score)
             if score > alpha:
-                alpha, frame.first_tag = score, tag_of(move)
+                alpha = score
+                frame.hash_move = pack_move(move)
                 if is_pv:
                     extend_line(frame, move, search.frames[ply + 1])
                 if score >= beta:
@@ -168,16 +192,19 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
 def _adopt_line(search: AlphaBeta, length: int) -> None:
     for at in range(length):
         search.best_line[at] = search.frames[0].line[at]
-    search.best_move, search.best_line_length = search.best_line[0], length
+    search.best_move = search.best_line[0]
+    search.best_line_length = length
 
 
 def _root_solver(game: Game, moves_left: Callable[[Any], int]) -> Callable[[Searcher], bool]:
-    own, solve = game.state, _node_solver(game, moves_left)
+    own = game.state
+    solve = _node_solver(game, moves_left)
 
     def solve_ending(searcher: Searcher) -> bool:
         """Takes the place of the next iteration if that would cost as much, and says whether it has."""
         search = view_as(AlphaBeta, searcher)
-        root, depth = search.frames[0], search.depth + 1
+        root = search.frames[0]
+        depth = search.depth + 1
         if depth == 1 or moves_left(view_as(own, root.state)) > depth + min(depth, _MOST_PLIES_GAINED):
             return False
         score = solve(search, 0, -1, 1)
@@ -201,4 +228,4 @@ def compiled_solver(game: Game) -> dict[str, Native]:
     if game.hooks.moves_left is None:
         return {}
     solver = _root_solver(game, game.hooks.moves_left)
-    return build(f"the endgame search for {game.name}", solver, checked=game.source is not None)
+    return build(f"the endgame search for {game.name}", solver, checked=not game.is_built_in)

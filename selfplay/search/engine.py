@@ -9,10 +9,10 @@ import numpy as np
 
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
-from selfplay.games.position import Position
 from selfplay.native.build import lazily_built
 from selfplay.native.random import mix
 from selfplay.native.stopping import interruptibly, new_stop
+from selfplay.rules.position import Position
 from selfplay.search.limit import Limit
 from selfplay.search.searcher import Searcher
 from selfplay.search.setup import DEFAULT_HASH_MEGABYTES, DEFAULT_OVERHEAD, new_searcher, set_limit, set_position
@@ -46,7 +46,7 @@ _compiled_start = lazily_built("the engine", _start)
 
 
 class Engine:
-    """Searches with a model. `without` names search stages to switch off, and `seed` breaks ties."""
+    """Searches with a model. `without` names search techniques to switch off, and `seed` breaks ties."""
 
     def __init__(
         self,
@@ -92,10 +92,13 @@ class Session:
     def __init__(
         self, model: Model, hash_megabytes: float = DEFAULT_HASH_MEGABYTES, without: Iterable[str] = ()
     ) -> None:
-        self.model, self.stop, self.overhead = model, new_stop(), DEFAULT_OVERHEAD
+        self.model = model
+        self.stop = new_stop()
+        self.overhead = DEFAULT_OVERHEAD
         self._without = tuple(without.split(",") if isinstance(without, str) else without)
         self.searcher = new_searcher(model, hash_megabytes, self.stop)
-        self._start, self._started = _compiled_start(), 0.0
+        self._start = _compiled_start()
+        self._started = 0.0
         set_limit(self.searcher, model, Limit(), self._without)
 
     def new_game(self, seed: int) -> None:
@@ -125,7 +128,8 @@ class Session:
     def _analysis(self, position: Position) -> Analysis:
         searcher = self.searcher
         line = tuple(position.line_text(np.asarray(searcher.best_line)[: searcher.best_line_length].tolist()))
-        score, mate = searcher.score + 0.0, None
+        score = searcher.score + 0.0
+        mate = None
         if plies := searcher.plies_to_ending:
             score, mate = _score_of_ending(position, score, plies), (plies + 1) // 2 * (1 if score > 0 else -1)
         result = float(searcher.expected[position.facts.turn])

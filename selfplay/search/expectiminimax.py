@@ -7,33 +7,37 @@ means nothing.
 
 import math
 
-from selfplay.games.contract import CHANCE
 from selfplay.native.primitives import view_as
 from selfplay.native.random import mix
 from selfplay.native.structs import Span
+from selfplay.rules.contract import CHANCE
 from selfplay.search.context import extend_line
-from selfplay.search.forecast import INNER, Forecast, Outcome, depth_after
+from selfplay.search.expected_value import INNER, ExpectedValueSearch, Outcome, depth_after
 from selfplay.search.move_lists import rank_of, sort_by_rank, try_first
 from selfplay.search.searcher import Searcher
 
 
 def appraise(searcher: Searcher, ply: int, depth: int, seat: int, bar: float) -> float:
-    search = view_as(Forecast, searcher)
+    search = view_as(ExpectedValueSearch, searcher)
     value = _value_for(search, seat, ply, depth, bar, math.inf, False)
     values = search.values_at(ply)
-    values[seat], values[1 - seat] = value, -value
+    values[seat] = value
+    values[1 - seat] = -value
     return value
 
 
-def _value_for(search: Forecast, seat: int, ply: int, depth: int, alpha: float, beta: float, probes: bool) -> float:
+def _value_for(
+    search: ExpectedValueSearch, seat: int, ply: int, depth: int, alpha: float, beta: float, probes: bool
+) -> float:
     """The value and the window are the seat's. A probe tries one move only, which gives its mover a lower bound."""
     if search.frames[ply].turn == seat:
         return _value(search, ply, depth, alpha, beta, probes)
     return -_value(search, ply, depth, -beta, -alpha, probes)
 
 
-def _value(search: Forecast, ply: int, depth: int, alpha: float, beta: float, probes: bool) -> float:
-    frame, kind = search.frames[ply], search.enter(ply, depth)
+def _value(search: ExpectedValueSearch, ply: int, depth: int, alpha: float, beta: float, probes: bool) -> float:
+    frame = search.frames[ply]
+    kind = search.enter(ply, depth)
     if kind != INNER:
         return search.leaf_value(frame, kind, frame.turn)
     if frame.mover == CHANCE:
@@ -41,7 +45,7 @@ def _value(search: Forecast, ply: int, depth: int, alpha: float, beta: float, pr
     return _best(search, ply, depth, alpha, beta, probes)
 
 
-def _best(search: Forecast, ply: int, depth: int, alpha: float, beta: float, probes: bool) -> float:
+def _best(search: ExpectedValueSearch, ply: int, depth: int, alpha: float, beta: float, probes: bool) -> float:
     frame = search.frames[ply]
     reply = mix(search.frames[ply - 1].played_kind * len(search.frames) + ply) & len(search.replies) - 1
     if depth > 1 and frame.moves.count > 1:
@@ -52,7 +56,8 @@ def _best(search: Forecast, ply: int, depth: int, alpha: float, beta: float, pro
     for move in frame.moves.items[: 1 if probes else frame.moves.count]:
         if search.must_stop():
             break
-        child, frame.played_kind = search.advance(ply, move), move
+        child = search.advance(ply, move)
+        frame.played_kind = move
         value = _value_for(search, frame.turn, ply + 1, depth - 1, max(alpha, best), beta, False)
         if value > best:
             best = value
@@ -64,8 +69,9 @@ def _best(search: Forecast, ply: int, depth: int, alpha: float, beta: float, pro
     return best
 
 
-def _order_by_eval(search: Forecast, ply: int) -> None:
-    frame, met_horizon = search.frames[ply], search.met_horizon
+def _order_by_eval(search: ExpectedValueSearch, ply: int) -> None:
+    frame = search.frames[ply]
+    met_horizon = search.met_horizon
     for at in range(frame.moves.count):
         if search.must_stop():
             return
@@ -75,51 +81,58 @@ def _order_by_eval(search: Forecast, ply: int) -> None:
     sort_by_rank(search, frame.moves)
 
 
-def _average(search: Forecast, ply: int, depth: int, alpha: float, beta: float) -> float:
+def _average(search: ExpectedValueSearch, ply: int, depth: int, alpha: float, beta: float) -> float:
     """Star1: stops once the outcomes still to come could not bring the average into the window."""
-    frame, outcomes = search.frames[ply], search.list_outcomes(ply)
-    if not search.stages.star1:
+    frame = search.frames[ply]
+    outcomes = search.list_outcomes(ply)
+    if not search.techniques.star1:
         alpha, beta = -math.inf, math.inf
-    least, most, total = -search.top, search.top, 0.0
-    if search.stages.star2:
+    least = -search.top
+    most = search.top
+    total = 0.0
+    if search.techniques.star2:
         least, most = _probe(search, ply, depth, alpha, beta, outcomes)
     for at in range(len(outcomes)):
         outcome = outcomes[at]
         if most <= alpha or least >= beta:
             return most if most <= alpha else least
-        if outcome.odds == 0 or search.must_stop():
+        if outcome.probability == 0 or search.must_stop():
             continue
-        least, most = least - outcome.odds * outcome.least, most - outcome.odds * outcome.most
-        low, high = (alpha - most) / outcome.odds, (beta - least) / outcome.odds
-        child, frame.played_kind = search.advance(ply, frame.moves.items[at]), frame.moves.items[at]
+        least, most = least - outcome.probability * outcome.least, most - outcome.probability * outcome.most
+        low, high = (alpha - most) / outcome.probability, (beta - least) / outcome.probability
+        child = search.advance(ply, frame.moves.items[at])
+        frame.played_kind = frame.moves.items[at]
         value = _value_for(search, frame.turn, ply + 1, depth_after(frame, child, depth), low, high, False)
-        least, most = least + outcome.odds * value, most + outcome.odds * value
+        least, most = least + outcome.probability * value, most + outcome.probability * value
         if not low < value < high:
             return min(most, alpha) if value <= low else max(least, beta)
-        total += outcome.odds * value
+        total += outcome.probability * value
     return total
 
 
 def _probe(
-    search: Forecast, ply: int, depth: int, alpha: float, beta: float, outcomes: Span[Outcome]
+    search: ExpectedValueSearch, ply: int, depth: int, alpha: float, beta: float, outcomes: Span[Outcome]
 ) -> tuple[float, float]:
     """Star2: tries one move after each outcome. Gives the least and the most that the average can then be."""
-    frame, least, most = search.frames[ply], -search.top, search.top
+    frame = search.frames[ply]
+    least = -search.top
+    most = search.top
     if alpha <= least and beta >= most:
         return least, most
     for at in range(len(outcomes)):
         outcome = outcomes[at]
         if most <= alpha or least >= beta or search.must_stop():
             break
-        child, frame.played_kind = search.advance(ply, frame.moves.items[at]), frame.moves.items[at]
-        if child.mover == CHANCE or outcome.odds == 0:
+        child = search.advance(ply, frame.moves.items[at])
+        frame.played_kind = frame.moves.items[at]
+        if child.mover == CHANCE or outcome.probability == 0:
             continue
         if child.turn == frame.turn and beta < search.top:
-            enough = (beta - least) / outcome.odds - search.top
+            enough = (beta - least) / outcome.probability - search.top
             outcome.least = _value_for(search, frame.turn, ply + 1, depth, -math.inf, enough, True)
-            least += outcome.odds * (outcome.least + search.top)
+            least += outcome.probability * (outcome.least + search.top)
         elif child.turn != frame.turn and alpha > -search.top:
-            enough = (alpha - most) / outcome.odds + search.top
+            enough = (alpha - most) / outcome.probability + search.top
             outcome.most = _value_for(search, frame.turn, ply + 1, depth, enough, math.inf, True)
-            most += outcome.odds * (outcome.most - search.top)
+            most += outcome.probability * (outcome.most - search.top)
     return least, most

@@ -5,15 +5,15 @@ It suits any number of players, with payoffs that need not add up to anything. O
 
 import math
 
-from selfplay.games.contract import CHANCE
 from selfplay.native.primitives import clear, view_as
+from selfplay.rules.contract import CHANCE
 from selfplay.search.context import extend_line
-from selfplay.search.forecast import HORIZON, INNER, Forecast, assign, depth_after
+from selfplay.search.expected_value import HORIZON, INNER, ExpectedValueSearch, assign, depth_after
 from selfplay.search.searcher import Searcher
 
 
 def appraise(searcher: Searcher, ply: int, depth: int, seat: int, bar: float) -> float:
-    search = view_as(Forecast, searcher)
+    search = view_as(ExpectedValueSearch, searcher)
     kind = search.enter(ply, depth)
     if kind != INNER:
         return _leaf(search, ply, kind, seat, bar)
@@ -24,9 +24,10 @@ def appraise(searcher: Searcher, ply: int, depth: int, seat: int, bar: float) ->
     return search.values_at(ply)[seat]
 
 
-def _leaf(search: Forecast, ply: int, kind: int, seat: int, bar: float) -> float:
+def _leaf(search: ExpectedValueSearch, ply: int, kind: int, seat: int, bar: float) -> float:
     """The other seats' values are worked out only if the seat that is choosing wants this leaf."""
-    frame, values = search.frames[ply], search.values_at(ply)
+    frame = search.frames[ply]
+    values = search.values_at(ply)
     values[seat] = search.leaf_value(frame, kind, seat)
     if values[seat] > bar:
         for other in range(len(values)):
@@ -37,8 +38,9 @@ def _leaf(search: Forecast, ply: int, kind: int, seat: int, bar: float) -> float
     return values[seat]
 
 
-def _choose(search: Forecast, ply: int, depth: int) -> None:
-    frame, best = search.frames[ply], -math.inf
+def _choose(search: ExpectedValueSearch, ply: int, depth: int) -> None:
+    frame = search.frames[ply]
+    best = -math.inf
     for move in frame.moves.items[: frame.moves.count]:
         if best >= search.top or search.must_stop():
             return
@@ -50,8 +52,9 @@ def _choose(search: Forecast, ply: int, depth: int) -> None:
             extend_line(frame, move, child)
 
 
-def _average(search: Forecast, ply: int, depth: int) -> None:
-    frame, outcomes = search.frames[ply], search.list_outcomes(ply)
+def _average(search: ExpectedValueSearch, ply: int, depth: int) -> None:
+    frame = search.frames[ply]
+    outcomes = search.list_outcomes(ply)
     totals, values = search.values_at(ply), search.values_at(ply + 1)
     clear(totals)
     for at in range(len(outcomes)):
@@ -60,4 +63,4 @@ def _average(search: Forecast, ply: int, depth: int) -> None:
         child = search.advance(ply, frame.moves.items[at])
         appraise(search, ply + 1, depth_after(frame, child, depth), frame.turn, -math.inf)
         for seat in range(len(totals)):
-            totals[seat] += outcomes[at].odds * values[seat]
+            totals[seat] += outcomes[at].probability * values[seat]

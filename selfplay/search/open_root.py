@@ -2,19 +2,19 @@
 
 import math
 
-from selfplay.games.contract import CHANCE
 from selfplay.native.primitives import clear, view_as
-from selfplay.search.forecast import Forecast
+from selfplay.rules.contract import CHANCE
+from selfplay.search.expected_value import ExpectedValueSearch
 from selfplay.search.move_lists import list_root_moves, rank_of, sort_by_rank, try_first
 from selfplay.search.searcher import Searcher
 
 
 def begin(searcher: Searcher) -> None:
-    list_root_moves(view_as(Forecast, searcher))
+    list_root_moves(view_as(ExpectedValueSearch, searcher))
 
 
 def deepen(searcher: Searcher) -> bool:
-    search = view_as(Forecast, searcher)
+    search = view_as(ExpectedValueSearch, searcher)
     root = search.frames[0]
     search.met_horizon = False
     if root.mover == CHANCE:
@@ -29,9 +29,10 @@ def deepen(searcher: Searcher) -> bool:
     return not search.is_settled() and search.may_deepen(1.0)
 
 
-def _choose(search: Forecast, depth: int) -> None:
+def _choose(search: ExpectedValueSearch, depth: int) -> None:
     """The last iteration's choice goes first, so a move that beats it stands even if the search is then stopped."""
-    root, best = search.frames[0], -math.inf
+    root = search.frames[0]
+    best = -math.inf
     if depth == 2:  # Only depth 1 gives every move an exact value.
         sort_by_rank(search, root.moves)
     if depth > 1:
@@ -48,7 +49,7 @@ def _choose(search: Forecast, depth: int) -> None:
             _adopt(search, move)
 
 
-def _adopt(search: Forecast, move: int) -> None:
+def _adopt(search: ExpectedValueSearch, move: int) -> None:
     child = search.frames[1]
     search.publish(search.values_at(1))
     search.best_move = search.best_line[0] = move
@@ -58,4 +59,4 @@ def _adopt(search: Forecast, move: int) -> None:
 
 
 def forget(searcher: Searcher) -> None:
-    clear(view_as(Forecast, searcher).replies)
+    clear(view_as(ExpectedValueSearch, searcher).replies)

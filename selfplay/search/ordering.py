@@ -5,15 +5,16 @@ A move's rank is its class, then its score within the class, then its index in t
 """
 
 from selfplay.search.context import AlphaBeta
-from selfplay.search.history import capture_history, quiet_history, sequence_row
+from selfplay.search.history import capture_history, continuation_history, quiet_history
 from selfplay.search.searcher import Frame
-from selfplay.search.table import NO_TAG, tag_of
+from selfplay.search.transposition import NO_MOVE, pack_move
 
-_INDEX_BITS, _CLASS_SHIFT = 20, 48
+_INDEX_BITS = 20
+_CLASS_SHIFT = 48
 _MIDDLE_SCORE = 2**26
 _DONE, _LOSING, _QUIET, _KILLER, _NOISY, _FIRST = range(6)
 # How far picking has got: what the list holds so far.
-_NOTHING, _REMEMBERED, _NOISY_MOVES, _ALL_MOVES = range(4)
+_NOTHING, _HASH_MOVE, _NOISY_MOVES, _ALL_MOVES = range(4)
 NO_MORE = -1
 
 
@@ -22,9 +23,11 @@ def _rank(sort: int, score: int, at: int) -> int:
     return sort << _CLASS_SHIFT | (bounded + _MIDDLE_SCORE) << _INDEX_BITS | at
 
 
-def start_picking(frame: Frame, first_tag: int, wants_quiet: bool) -> None:
+def start_picking(frame: Frame, hash_move: int, wants_quiet: bool) -> None:
     frame.moves.count = frame.tried_count = 0
-    frame.picking, frame.first_tag, frame.wants_quiet = _NOTHING, first_tag, wants_quiet
+    frame.picking = _NOTHING
+    frame.hash_move = hash_move
+    frame.wants_quiet = wants_quiet
 
 
 def skip_quiet_moves(frame: Frame) -> None:
@@ -35,51 +38,54 @@ def skip_quiet_moves(frame: Frame) -> None:
             moves.ranks[at] = moves.ranks[at] if moves.gains[at] else _DONE
 
 
-def _rank_of_remembered(search: AlphaBeta, at: int) -> int:
+def _rank_of_hash_move(search: AlphaBeta, at: int) -> int:
     """Where the game can vouch for a move, it has been tried already."""
     return _DONE if search.rules.has_is_legal else _rank(_FIRST, 0, at)
 
 
-def _add_remembered(search: AlphaBeta, frame: Frame) -> bool:
-    frame.picking = _REMEMBERED
-    if not search.rules.has_is_legal or frame.first_tag == NO_TAG:
+def _add_hash_move(search: AlphaBeta, frame: Frame) -> bool:
+    frame.picking = _HASH_MOVE
+    if not search.rules.has_is_legal or frame.hash_move == NO_MOVE:
         return False
     moves = frame.moves
-    if not search.rules.is_legal(frame.state, frame.first_tag):
+    if not search.rules.is_legal(frame.state, frame.hash_move):
         return False
-    moves.items[0], moves.count = frame.first_tag, 1
+    moves.items[0] = frame.hash_move
+    moves.count = 1
     search.rules.note(frame.state, moves, 0)
     moves.ranks[0] = _DONE
     return frame.wants_quiet or moves.gains[0] > 0
 
 
 def _add_noisy(search: AlphaBeta, frame: Frame) -> None:
-    moves, first = frame.moves, frame.moves.count
+    moves = frame.moves
+    first = frame.moves.count
     frame.picking = _NOISY_MOVES
     search.rules.noisy_moves(frame.state, moves)
     for at in range(first, moves.count):
         rank = _rank(_NOISY, 8192 * moves.gains[at] + capture_history(search, frame, at), at)
-        moves.ranks[at] = _rank_of_remembered(search, at) if tag_of(moves.items[at]) == frame.first_tag else rank
+        moves.ranks[at] = _rank_of_hash_move(search, at) if pack_move(moves.items[at]) == frame.hash_move else rank
 
 
 def _add_quiet(search: AlphaBeta, frame: Frame, ply: int) -> None:
-    moves, first = frame.moves, frame.moves.count
+    moves = frame.moves
+    first = frame.moves.count
     frame.picking = _ALL_MOVES
     if search.plain or (ply == 0 and search.allowed.count > 0):
         search.rules.quiet_moves(frame.state, moves)
     else:
         search.rules.sensible_moves(frame.state, moves)
-    last, own_last = sequence_row(search, ply, 1), sequence_row(search, ply, 2)
+    last, own_last = continuation_history(search, ply, 1), continuation_history(search, ply, 2)
     for at in range(first, moves.count):
-        tag = tag_of(moves.items[at])
+        packed_move = pack_move(moves.items[at])
         score = moves.ranks[at] + quiet_history(search, frame, at, last, own_last)
-        rank = _rank(_KILLER if tag == frame.killer_tag else _QUIET, score, at)
-        moves.ranks[at] = _rank_of_remembered(search, at) if tag == frame.first_tag else rank
+        rank = _rank(_KILLER if packed_move == frame.killer else _QUIET, score, at)
+        moves.ranks[at] = _rank_of_hash_move(search, at) if packed_move == frame.hash_move else rank
 
 
 def shuffle_moves(search: AlphaBeta, frame: Frame, ply: int) -> None:
     """Puts all the moves in a random order, so that ties between them are broken by the seed."""
-    start_picking(frame, NO_TAG, True)
+    start_picking(frame, NO_MOVE, True)
     _add_noisy(search, frame)
     _add_quiet(search, frame, ply)
     for at in range(frame.moves.count):
@@ -95,14 +101,15 @@ def _best_rank(frame: Frame) -> int:
 
 def next_move(search: AlphaBeta, frame: Frame, ply: int) -> int:
     """The index in `frame.moves` of the next move to try, or NO_MORE."""
-    if frame.picking == _NOTHING and _add_remembered(search, frame):
+    if frame.picking == _NOTHING and _add_hash_move(search, frame):
         return 0
-    if frame.picking == _REMEMBERED:
+    if frame.picking == _HASH_MOVE:
         _add_noisy(search, frame)
     moves = frame.moves
     while True:
         rank = _best_rank(frame)
-        sort, at = rank >> _CLASS_SHIFT, rank & (1 << _INDEX_BITS) - 1
+        sort = rank >> _CLASS_SHIFT
+        at = rank & (1 << _INDEX_BITS) - 1
         # Without `is_legal`, the remembered move may be among the quiet ones.
         may_lack_better = sort < _NOISY or (sort == _NOISY and not search.rules.has_is_legal)
         if frame.picking == _NOISY_MOVES and frame.wants_quiet and may_lack_better:
@@ -117,4 +124,4 @@ def next_move(search: AlphaBeta, frame: Frame, ply: int) -> int:
 
 
 def _loses(search: AlphaBeta, frame: Frame, at: int) -> bool:
-    return search.stages.exchanges and not search.rules.wins_exchange(frame.state, frame.moves.items[at], -20)
+    return search.techniques.exchanges and not search.rules.see_at_least(frame.state, frame.moves.items[at], -20)

@@ -11,13 +11,16 @@ from selfplay.search.ordering import skip_quiet_moves
 from selfplay.search.scores import is_decided
 from selfplay.search.searcher import Frame
 
-_SAFE_LEAD_A_PLY = 75
-_HOPELESS_LAG_A_PLY = 260
-_QUIET_MOVE_GAIN, _QUIET_MOVE_GAIN_A_PLY = 110, 90
+_REVERSE_FUTILITY_MARGIN_A_PLY = 75
+_RAZORING_MARGIN_A_PLY = 260
+_FUTILITY_MARGIN = 110
+_FUTILITY_MARGIN_A_PLY = 90
 _NULL_MOVE_LEAD_A_PLY = 190
 _BAD_HISTORY_A_PLY = -3500
 _HISTORY_A_PLY = 8192  # a move with this much history is searched one ply deeper
-_QUIET_LOSS_A_PLY, _NOISY_LOSS_A_PLY = 45, 95  # in hundredths of a man
+# in hundredths of a man
+_QUIET_SEE_LOSS_A_PLY = 45
+_NOISY_SEE_LOSS_A_PLY = 95
 _SPARED_CHECK_DEPTH = 4
 _LONG_SEARCH_NODES = 200_000
 
@@ -32,7 +35,7 @@ _REDUCTIONS = Table(
 )
 
 
-def thorough_plies(root_depth: int, is_last: bool) -> int:
+def full_width_plies(root_depth: int, is_last: bool) -> int:
     """How many plies from the root are spared all guesses, so that a deeper search finds every short mate in the end.
 
     Whoever asks for a fixed depth of three or more expects it to see a mate in two.
@@ -45,15 +48,17 @@ def depth_to_see(plies: int) -> int:
     return 3 * plies + 6
 
 
-def is_safely_ahead(search: AlphaBeta, frame: Frame, depth: int, estimate: int, beta: int) -> bool:
+def reverse_futility_prunes(search: AlphaBeta, frame: Frame, depth: int, estimate: int, beta: int) -> bool:
     """Reverse futility. Wrong when the opponent has a threat that Eval does not see."""
-    needed = search.margin(_SAFE_LEAD_A_PLY * (depth - frame.is_improving) + 10)
-    return search.stages.futility and depth <= 8 and estimate - needed >= beta
+    needed = search.margin(_REVERSE_FUTILITY_MARGIN_A_PLY * (depth - frame.is_improving) + 10)
+    return search.techniques.futility and depth <= 8 and estimate - needed >= beta
 
 
-def is_far_behind(search: AlphaBeta, depth: int, estimate: int, alpha: int) -> bool:
+def razoring_applies(search: AlphaBeta, depth: int, estimate: int, alpha: int) -> bool:
     """Razoring: only a noisy move could help. Wrong when a quiet move wins."""
-    return search.stages.futility and depth <= 3 and estimate + search.margin(_HOPELESS_LAG_A_PLY * depth) <= alpha
+    return (
+        search.techniques.futility and depth <= 3 and estimate + search.margin(_RAZORING_MARGIN_A_PLY * depth) <= alpha
+    )
 
 
 def null_move_depth(search: AlphaBeta, depth: int, estimate: int, beta: int) -> int:
@@ -67,7 +72,7 @@ def _base_reduction(depth: int, tried: int) -> int:
 
 def spares_checks(search: AlphaBeta, depth: int) -> bool:
     """Whether checks are tried however bad they look. Mates by sacrifice need it, and only a long search can pay."""
-    return depth >= _SPARED_CHECK_DEPTH and search.nodes >= _LONG_SEARCH_NODES and search.stages.extensions
+    return depth >= _SPARED_CHECK_DEPTH and search.nodes >= _LONG_SEARCH_NODES and search.techniques.extensions
 
 
 def is_spared_check(search: AlphaBeta, ply: int, move: int, depth: int) -> bool:
@@ -78,34 +83,39 @@ def is_spared_check(search: AlphaBeta, ply: int, move: int, depth: int) -> bool:
     return child.in_check
 
 
-def is_not_worth_trying(
+def should_prune_move(
     search: AlphaBeta, frame: Frame, at: int, depth: int, alpha: int, seen: int, history: int
 ) -> bool:
     """Whether to skip the move at index `at`, the node's `seen`-th. It may drop the remaining quiet moves too."""
-    stages, move = search.stages, frame.moves.items[at]
+    techniques = search.techniques
+    move = frame.moves.items[at]
     if frame.moves.gains[at]:
         return (
-            stages.exchanges
+            techniques.exchanges
             and depth <= 8
-            and not search.rules.wins_exchange(frame.state, move, -_NOISY_LOSS_A_PLY * depth)
+            and not search.rules.see_at_least(frame.state, move, -_NOISY_SEE_LOSS_A_PLY * depth)
         )
     reduced = max(depth - (_base_reduction(depth, seen) >> 10), 0)
-    is_late = stages.late_moves and seen > (3 + depth * depth) >> (not frame.is_improving)
-    hope = frame.static_eval + search.margin(_QUIET_MOVE_GAIN + _QUIET_MOVE_GAIN_A_PLY * reduced)
-    is_futile = stages.futility and not frame.in_check and reduced <= 7 and hope <= alpha and not is_decided(alpha)
+    is_late = techniques.late_moves and seen > (3 + depth * depth) >> (not frame.is_improving)
+    hope = frame.static_eval + search.margin(_FUTILITY_MARGIN + _FUTILITY_MARGIN_A_PLY * reduced)
+    is_futile = techniques.futility and not frame.in_check and reduced <= 7 and hope <= alpha and not is_decided(alpha)
     if (is_late and not frame.in_check) or is_futile:
         if not spares_checks(search, depth):
             skip_quiet_moves(frame)
         return True
-    if stages.late_moves and reduced <= 3 and history < _BAD_HISTORY_A_PLY * depth:
+    if techniques.late_moves and reduced <= 3 and history < _BAD_HISTORY_A_PLY * depth:
         return True
-    return stages.exchanges and not search.rules.wins_exchange(frame.state, move, -_QUIET_LOSS_A_PLY * reduced - 20)
+    return techniques.exchanges and not search.rules.see_at_least(
+        frame.state, move, -_QUIET_SEE_LOSS_A_PLY * reduced - 20
+    )
 
 
-def reduction(frame: Frame, child: Frame, at: int, depth: int, history: int, is_pv: bool, expects_cut: bool) -> int:
+def late_move_reduction(
+    frame: Frame, child: Frame, at: int, depth: int, history: int, is_pv: bool, is_cut_node: bool
+) -> int:
     """Late-move reduction: how many plies less to give a move at first. A surprise is searched again in full."""
     less = _base_reduction(depth, frame.tried_count)
     if frame.moves.gains[at]:
         less -= PLY + (less >> 2)
-    less += PLY * (expects_cut + (not frame.is_improving) - is_pv - child.in_check)
+    less += PLY * (is_cut_node + (not frame.is_improving) - is_pv - child.in_check)
     return max(less - history * PLY // _HISTORY_A_PLY, 0) >> 10

@@ -4,13 +4,13 @@ import math
 from collections.abc import Callable
 
 from selfplay.evaluation.evaluator import Evaluator
-from selfplay.games.contract import Moves, State
-from selfplay.games.rules import Facts, NotedMoves, Rules
 from selfplay.native.primitives import is_raised, seconds_now, struct_at
 from selfplay.native.random import Random
 from selfplay.native.structs import Byte, Span, Struct
+from selfplay.rules.compiled import Facts, NotedMoves, Rules
+from selfplay.rules.contract import Moves, State
 from selfplay.search.scores import MAX_PLY
-from selfplay.search.stages import Stages
+from selfplay.search.techniques import Techniques
 
 # The clock and the stop flag are read this often. A reading costs about as much as a tenth of a chess node.
 _NODES_BETWEEN_CHECKS = 64  # Often enough for a move of one millisecond to pay for a slow Eval.
@@ -27,9 +27,9 @@ class Frame(Facts):
     tried: Span[int]  # indices into `moves`
     tried_count: int
 
-    first_tag: int  # of the move to try first
-    excluded_tag: int  # of a move to leave out
-    killer_tag: int  # of the quiet move that last refuted a sibling
+    hash_move: int  # of the move to try first
+    excluded_move: int  # of a move to leave out
+    killer: int  # of the quiet move that last refuted a sibling
     picking: int  # how far move ordering has got
     wants_quiet: bool
     played_kind: int  # of the move being searched from here; -1 for a null move
@@ -61,7 +61,7 @@ class Searcher(Struct):
     allowed: Moves  # if not empty, the only moves to consider at the root
 
     plain: bool
-    stages: Stages
+    techniques: Techniques
     max_depth: int
     soft_nodes: int
     max_nodes: int
@@ -137,10 +137,18 @@ def as_result(payoff: float, is_logistic: bool) -> float:
 
 
 def lay_out_frames(searcher: Searcher) -> None:
-    state_bytes, words = len(searcher.states) // len(searcher.frames), len(searcher.words) // len(searcher.frames)
+    state_bytes = len(searcher.states) // len(searcher.frames)
+    words = len(searcher.words) // len(searcher.frames)
     room = (words - MAX_PLY) // WORDS_A_MOVE
     for ply in range(len(searcher.frames)):
-        frame, moves, own = searcher.frames[ply], searcher.lists[ply], searcher.words[ply * words : (ply + 1) * words]
-        frame.state, frame.moves = struct_at(State, searcher.states, ply * state_bytes), moves
-        moves.items, moves.gains, moves.kinds = own[:room], own[room : 2 * room], own[2 * room : 3 * room]
-        moves.ranks, frame.tried, frame.line = own[3 * room : 4 * room], own[4 * room : 5 * room], own[5 * room :]
+        frame = searcher.frames[ply]
+        moves = searcher.lists[ply]
+        own = searcher.words[ply * words : (ply + 1) * words]
+        frame.state = struct_at(State, searcher.states, ply * state_bytes)
+        frame.moves = moves
+        moves.items = own[:room]
+        moves.gains = own[room : 2 * room]
+        moves.kinds = own[2 * room : 3 * room]
+        moves.ranks = own[3 * room : 4 * room]
+        frame.tried = own[4 * room : 5 * room]
+        frame.line = own[5 * room :]

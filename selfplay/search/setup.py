@@ -7,20 +7,20 @@ from collections.abc import Iterable
 import numpy as np
 
 from selfplay.evaluation.model import Model
-from selfplay.games.contract import Game
-from selfplay.games.position import Position
-from selfplay.games.rules import NotedMoves, list_room, new_moves
 from selfplay.native.build import build, lazily_built
 from selfplay.native.random import Random
 from selfplay.native.stopping import Stop
 from selfplay.native.structs import Block, aligned_bytes, bytes_of, size_of
-from selfplay.search import expectiminimax, maxn, open_root, sampling
+from selfplay.rules.compiled import NotedMoves, list_room, new_moves
+from selfplay.rules.contract import Game
+from selfplay.rules.position import Position
+from selfplay.search import determinization, expectiminimax, maxn, open_root
 from selfplay.search.deepening import new_alpha_beta
-from selfplay.search.forecast import Forecast, Outcome
+from selfplay.search.expected_value import ExpectedValueSearch, Outcome
 from selfplay.search.limit import Limit
 from selfplay.search.scores import MAX_PLY
 from selfplay.search.searcher import WORDS_A_MOVE, Frame, Searcher, lay_out_frames
-from selfplay.search.stages import chosen_stages
+from selfplay.search.techniques import chosen_techniques
 from selfplay.storage.limits import MAX_DEPTH, MAX_HASH_MEGABYTES, MAX_NODES, real_number
 
 DEFAULT_HASH_MEGABYTES = 16
@@ -37,10 +37,15 @@ def new_searcher(model: Model, hash_megabytes: float, stop: Stop) -> Searcher:
     """It still needs `set_limit` and a position."""
     game = model.game
     hash_megabytes = real_number("the hash size in MB", hash_megabytes, 0.001, MAX_HASH_MEGABYTES)
-    searcher = new_alpha_beta(model, hash_megabytes) if suits_alpha_beta(game) else _new_forecast(model)
-    searcher.rules, searcher.evaluator, searcher.random = game.rules, model.new_evaluator(), Random()
-    searcher.scale, searcher.is_logistic, searcher.stop = model.scale, model.link == "logistic", stop
-    searcher.frames, searcher.allowed = Block(Frame, _FRAMES), new_moves(game)
+    searcher = new_alpha_beta(model, hash_megabytes) if suits_alpha_beta(game) else _new_expected_value_search(model)
+    searcher.rules = game.rules
+    searcher.evaluator = model.new_evaluator()
+    searcher.random = Random()
+    searcher.scale = model.scale
+    searcher.is_logistic = model.link == "logistic"
+    searcher.stop = stop
+    searcher.frames = Block(Frame, _FRAMES)
+    searcher.allowed = new_moves(game)
     searcher.keys = np.zeros(game.max_plies + _FRAMES + 1, np.int64)
     searcher.expected, searcher.best_line = np.zeros(game.players), np.zeros(_FRAMES, np.int64)
     searcher.states = aligned_bytes(_FRAMES * (size_of(game.state) + -size_of(game.state) % 64))
@@ -52,23 +57,28 @@ def new_searcher(model: Model, hash_megabytes: float, stop: Stop) -> Searcher:
 
 
 def suits_alpha_beta(game: Game) -> bool:
-    return game.is_duel and game.odds is None and game.observe is None
+    return game.is_duel and game.probability is None and game.observe is None
 
 
-def _new_forecast(model: Model) -> Forecast:
+def _new_expected_value_search(model: Model) -> ExpectedValueSearch:
     """Expectiminimax for a duel and max-n for any other game, over sampled deals if anything is hidden."""
-    game, room = model.game, list_room(model.game)
+    game = model.game
+    room = list_room(model.game)
     if game.observe is None:
-        search = Forecast(**_compiled("the search's root", open_root.begin, open_root.deepen, open_root.forget))
+        search = ExpectedValueSearch(
+            **_compiled("the search's root", open_root.begin, open_root.deepen, open_root.forget)
+        )
     else:
-        root = _compiled("the search of sampled deals", sampling.begin, sampling.deepen, open_root.forget)
+        root = _compiled("the search of sampled deals", determinization.begin, determinization.deepen, open_root.forget)
         averages = np.zeros(room * game.players)
-        search = sampling.Sampling(observation=game.state(), legal=new_moves(game), averages=averages, **root)
+        search = determinization.Determinization(
+            observation=game.state(), legal=new_moves(game), averages=averages, **root
+        )
     title, appraise = ("expectiminimax", expectiminimax.appraise) if game.is_duel else ("max-n", maxn.appraise)
     search.appraise = _compiled(title, appraise)["appraise"]
     search.top = highest_value(model)
     search.values, search.replies = np.zeros(_FRAMES * game.players), np.zeros(_REPLIES, np.int64)
-    search.outcomes = Block(Outcome, _FRAMES * room if game.odds else 0)
+    search.outcomes = Block(Outcome, _FRAMES * room if game.probability else 0)
     return search
 
 
@@ -80,7 +90,8 @@ def highest_value(model: Model) -> float:
 def set_limit(
     searcher: Searcher, model: Model, limit: Limit, without: Iterable[str] = (), overhead: float = DEFAULT_OVERHEAD
 ) -> None:
-    searcher.plain, searcher.stages = limit.plain, chosen_stages(model.game, without, limit.plain)
+    searcher.plain = limit.plain
+    searcher.techniques = chosen_techniques(model.game, without, limit.plain)
     searcher.max_depth = limit.depth or MAX_DEPTH
     searcher.soft_nodes = limit.soft_nodes or MAX_NODES
     searcher.max_nodes = limit.nodes or _MOST_NODES_A_SOFT_ONE * searcher.soft_nodes
@@ -94,6 +105,8 @@ def set_position(searcher: Searcher, position: Position, allowed: Iterable[int] 
     seen = position.seen_by(position.facts.turn)
     np.asarray(searcher.states)[: size_of(position.game.state)] = bytes_of(seen.state)
     earlier = seen.recent_keys[:-1][-position.game.max_plies :]
-    np.asarray(searcher.keys)[: len(earlier)], searcher.earlier_keys = earlier, len(earlier)
+    np.asarray(searcher.keys)[: len(earlier)] = earlier
+    searcher.earlier_keys = len(earlier)
     moves = sorted(set(allowed) & set(position.move_codes))
-    np.asarray(searcher.allowed.items)[: len(moves)], searcher.allowed.count = moves, len(moves)
+    np.asarray(searcher.allowed.items)[: len(moves)] = moves
+    searcher.allowed.count = len(moves)

@@ -1,1 +1,1 @@
-"""Files, limits and errors: what every other floor needs from the outside world."""
+"""Files, limits and errors: what every other layer needs from the outside world."""

@@ -10,7 +10,9 @@ class SelfplayError(ValueError):
 
     def __init__(self, cause: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
         super().__init__(cause, path, line)
-        self.cause, self.path, self.line = cause, path, line
+        self.cause = cause
+        self.path = path
+        self.line = line
 
     def __str__(self) -> str:
         place = [str(self.path)] * (self.path is not None) + [f"line {self.line}"] * (self.line is not None)

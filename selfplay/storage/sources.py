@@ -44,7 +44,8 @@ class Source:
 
     @classmethod
     def read(cls, path: PathText) -> "Source":
-        text, helpers = read_text(path), dict[str, str]()
+        text = read_text(path)
+        helpers = dict[str, str]()
         waiting = list(_imports(text))
         while waiting:
             helper = Path(path).with_name(f"{waiting.pop()}.py")

@@ -1,9 +1,4 @@
-"""The names for writing Go features. `us` and `them` are each a `Stones`."""
+"""The names for writing features of go."""
 
-from selfplay import vocabulary
-from selfplay.games.go.notation import GRID
-from selfplay.games.go.view import Stones
-from selfplay.vocabulary import *  # noqa: F403
-
-__all__ = ["GRID", "Stones"]
-__all__ += vocabulary.__all__
+from selfplay.games.go.vocabulary import *  # noqa: F403
+from selfplay.games.go.vocabulary import __all__ as __all__

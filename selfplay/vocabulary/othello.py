@@ -1,20 +1,4 @@
-"""The names for writing Othello features. `us` and `them` are each a `Discs`."""
+"""The names for writing features of othello."""
 
-from selfplay import vocabulary
-from selfplay.evaluation.terms import cells_of, table
-from selfplay.games.othello.bitboards import CORNERS, flips, neighbours
-from selfplay.games.othello.notation import GRID
-from selfplay.games.othello.view import Discs
-from selfplay.vocabulary import *  # noqa: F403
-
-SQUARES = cells_of(GRID)
-TURN = table(["waiting", "to move"])  # to be indexed by `us.to_move`
-
-
-def disc_on(us: Discs, them: Discs, square: int) -> int:
-    """What a pattern sees on a square: 0 if it is empty, 1 for our disc and 2 for theirs."""
-    return int(square in us.discs) + 2 * int(square in them.discs)
-
-
-__all__ = ["CORNERS", "GRID", "SQUARES", "TURN", "Discs", "disc_on", "flips", "neighbours"]
-__all__ += vocabulary.__all__
+from selfplay.games.othello.vocabulary import *  # noqa: F403
+from selfplay.games.othello.vocabulary import __all__ as __all__

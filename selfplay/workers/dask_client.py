@@ -24,7 +24,7 @@ from distributed.comm.core import CommClosedError
 from selfplay.native.stopping import Stop
 from selfplay.storage.errors import SelfplayError
 from selfplay.workers.dask_worker import check_release, run_task
-from selfplay.workers.parcels import Parcel, unpack
+from selfplay.workers.packing import PackedTask, unpack
 from selfplay.workers.pool import Result, Task, Workers
 from selfplay.workers.release import release
 
@@ -74,13 +74,15 @@ def _without_dasks_messages() -> Iterator[None]:
 class _Cluster(Workers):
     def __init__(self, client: Any, address: str, local_count: int) -> None:
         super().__init__(local_count)
-        self.client, self._address = client, address
-        self._threads, self._counted_at = 0, -_SECONDS_BETWEEN_COUNTS
+        self.client = client
+        self._address = address
+        self._threads = 0
+        self._counted_at = -_SECONDS_BETWEEN_COUNTS
         self._empty_since: float | None = None
 
     @contextmanager
     def map(self, work: Callable[[Task, Stop], Result], tasks: Iterable[Task]) -> Iterator[Iterator[Result]]:
-        with closing(_Stream(self, (Parcel.of((work, task)) for task in tasks))) as stream:
+        with closing(_Stream(self, (PackedTask.of((work, task)) for task in tasks))) as stream:
             yield stream.results()
 
     def check_releases(self) -> None:
@@ -131,9 +133,12 @@ class _Cluster(Workers):
 class _Stream:
     """One `map`: it keeps the cluster supplied, and gives the results in order."""
 
-    def __init__(self, cluster: _Cluster, parcels: Iterator[Parcel]) -> None:
-        self._cluster, self._client, self._parcels = cluster, cluster.client, parcels
-        self._name, self._numbers = f"selfplay-{uuid.uuid4().hex}", itertools.count()
+    def __init__(self, cluster: _Cluster, tasks: Iterator[PackedTask]) -> None:
+        self._cluster = cluster
+        self._client = cluster.client
+        self._tasks = tasks
+        self._name = f"selfplay-{uuid.uuid4().hex}"
+        self._numbers = itertools.count()
         self._sent: collections.deque[Any] = collections.deque()
         self._models: dict[str, Any] = {}
         self._has_news = threading.Event()
@@ -169,11 +174,11 @@ class _Stream:
 
     def _supply(self) -> None:
         room = _TASKS_A_THREAD * max(self._cluster.threads(), 1) - sum(not future.done() for future in self._sent)
-        if parcels := list(itertools.islice(self._parcels, max(room, 0))):
-            models = [{digest: self._shared(digest, data) for digest, data in one.models.items()} for one in parcels]
-            keys = [(self._name, next(self._numbers)) for _ in parcels]
+        if tasks := list(itertools.islice(self._tasks, max(room, 0))):
+            models = [{digest: self._shared(digest, data) for digest, data in one.models.items()} for one in tasks]
+            keys = [(self._name, next(self._numbers)) for _ in tasks]
             task = functools.partial(run_task, release())
-            for future in self._client.map(task, models, [parcel.data for parcel in parcels], key=keys):
+            for future in self._client.map(task, models, [task_data.data for task_data in tasks], key=keys):
                 future.add_done_callback(lambda _: self._has_news.set())
                 self._sent.append(future)
 

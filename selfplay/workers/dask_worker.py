@@ -9,7 +9,7 @@ import distributed
 from selfplay.evaluation.model import Model
 from selfplay.native.stopping import Stop, new_stop
 from selfplay.storage.errors import SelfplayError
-from selfplay.workers.parcels import pack, unpack
+from selfplay.workers.packing import pack, unpack
 from selfplay.workers.release import release
 
 _SECONDS_BETWEEN_LOOKS = 0.2
@@ -25,13 +25,14 @@ def check_release(address: str, found: str | Exception, wanted: str) -> None:
         )
 
 
-def run_task(wanted_release: str, models: dict[str, bytes], parcel: bytes) -> bytes:
+def run_task(wanted_release: str, models: dict[str, bytes], task_data: bytes) -> bytes:
     """Dask cannot stop a task that has started, so this one watches for being cancelled, and stops itself."""
-    worker, stop = distributed.get_worker(), new_stop()
+    worker = distributed.get_worker()
+    stop = new_stop()
     check_release(worker.address, release(), wanted_release)
     state = worker.state.tasks[worker.get_current_task()]
     with ThreadPoolExecutor(1) as thread:
-        result = thread.submit(_work, models, parcel, stop)
+        result = thread.submit(_work, models, task_data, stop)
         while not wait([result], _SECONDS_BETWEEN_LOOKS).done:
             if state.state == "cancelled" or worker.status.name.startswith("clos"):
                 stop[0] = 1
@@ -39,9 +40,9 @@ def run_task(wanted_release: str, models: dict[str, bytes], parcel: bytes) -> by
     return result.result()
 
 
-def _work(models: dict[str, bytes], parcel: bytes, stop: Stop) -> bytes:
+def _work(models: dict[str, bytes], task_data: bytes, stop: Stop) -> bytes:
     with _unpacking:
-        work, task = unpack(parcel, {digest: _model_from(data) for digest, data in models.items()})
+        work, task = unpack(task_data, {digest: _model_from(data) for digest, data in models.items()})
     return pack(work(task, stop))
 
 

@@ -22,7 +22,7 @@ import filelock
 
 from selfplay.native.cache import cache_folder
 from selfplay.native.stopping import Stop
-from selfplay.workers.parcels import Parcel, pack, unpack
+from selfplay.workers.packing import PackedTask, pack, unpack
 from selfplay.workers.pool import Result, Task, Workers
 from selfplay.workers.release import release
 
@@ -48,7 +48,8 @@ def resumable(workers: Workers, circumstances: object = None) -> Iterator[Worker
 class _ResumingWorkers(Workers):
     def __init__(self, workers: Workers, journal: "_Journal") -> None:
         super().__init__(workers.count)
-        self._workers, self._journal = workers, journal
+        self._workers = workers
+        self._journal = journal
 
     @contextmanager
     def map(self, work: Callable[[Task, Stop], Result], tasks: Iterable[Task]) -> Iterator[Iterator[Result]]:
@@ -59,7 +60,7 @@ class _ResumingWorkers(Workers):
         digests: collections.deque[bytes] = collections.deque()
 
         def noted(task: Any) -> Any:
-            digests.append(Parcel.of((work, task)).digest)
+            digests.append(PackedTask.of((work, task)).digest)
             return task
 
         for task in (remaining := map(noted, tasks)):
@@ -76,14 +77,17 @@ class _Journal:
     """It is a convenience, so any trouble with it leaves the work to go on without it."""
 
     def __init__(self, circumstances: object) -> None:
-        self.resources, self.is_needed = ExitStack(), True
-        self._circumstances, self._is_begun = circumstances, False
+        self.resources = ExitStack()
+        self.is_needed = True
+        self._circumstances = circumstances
+        self._is_begun = False
         self._file: FileIO | None = None
 
     def recall(self, digest: bytes) -> bytes | None:
         """The next stored result, if it is for this task. If it is not, the records from there on are dropped."""
         with self._or_going_on_without():
-            is_first, self._is_begun = not self._is_begun, True
+            is_first = not self._is_begun
+            self._is_begun = True
             if is_first:
                 self._open(digest)
             if self._file and (body := _next_record(self._file, digest)):
@@ -132,7 +136,8 @@ class _Journal:
 
 
 def _next_record(file: FileIO, digest: bytes) -> bytes | None:
-    start, head = file.tell(), file.read(_RECORD.size)
+    start = file.tell()
+    head = file.read(_RECORD.size)
     if len(head) == _RECORD.size:
         task, checksum, length = _RECORD.unpack(head)
         body = file.read(min(length, os.fstat(file.fileno()).st_size))

@@ -1,1 +1,3 @@
 """Backgammon without the cube."""
+
+GAMES = {"backgammon": "game"}

@@ -9,9 +9,9 @@ A roll is ten times the higher die plus the lower. A move has a byte for each st
 that a man leaves times 8, plus the die. A pass has no steps.
 """
 
-from selfplay.games.contract import CHANCE, State
 from selfplay.native.squares import Squares
 from selfplay.native.structs import Int8, Span, Table, array
+from selfplay.rules.contract import CHANCE, State
 
 OFF, BAR = 0, 25
 PLACES = 26
@@ -47,7 +47,7 @@ def is_double(roll: int) -> bool:
     return roll % 11 == 0
 
 
-def odds(board: Board, roll: int) -> float:
+def probability(board: Board, roll: int) -> float:
     return (1 if is_double(roll) else 2) / (30 if board.is_opening else 36)
 
 
@@ -63,7 +63,8 @@ def first_step(move: int) -> tuple[int, int]:
 
 def play(board: Board, move: int) -> None:
     if not board.roll:
-        board.roll, board.is_opening = move, False
+        board.roll = move
+        board.is_opening = False
         return
     ours, theirs = board.men_of(board.turn), board.men_of(1 - board.turn)
     while move:
@@ -74,7 +75,8 @@ def play(board: Board, move: int) -> None:
             theirs[BAR - target] = 0
             theirs[BAR] += 1
         move >>= STEP_BITS
-    board.turn, board.roll = 1 - board.turn, 0
+    board.turn = 1 - board.turn
+    board.roll = 0
 
 
 def is_over(board: Board) -> bool:

@@ -2,8 +2,8 @@
 
 from selfplay.games.backgammon import board, display, movegen, notation
 from selfplay.games.backgammon.view import VIEW
-from selfplay.games.contract import Game, Hooks, Recipe
-from selfplay.games.position import Position
+from selfplay.rules.contract import Game, Hooks, Recipe
+from selfplay.rules.position import Position
 
 
 def read_move(state: board.Board, text: str) -> int | None:
@@ -20,7 +20,7 @@ GAME = Game(
     mover=board.mover,
     turn=lambda state: state.turn,
     moves=movegen.moves,
-    odds=board.odds,
+    probability=board.probability,
     play=board.play,
     payoff=board.payoff,
     is_over=board.is_over,
@@ -31,7 +31,7 @@ GAME = Game(
     seat_names=display.SEAT_NAMES,
     draw=display.draw,
     view=VIEW,
-    vocabulary="selfplay.vocabulary.backgammon",
+    vocabulary=f"{__package__}.vocabulary",
     hooks=Hooks(selective=("late_moves",)),
     recipe=Recipe(
         features=("points", "pips", "shots", "primes", "anchors"),

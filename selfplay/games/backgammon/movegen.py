@@ -5,11 +5,11 @@ play, only those that use the most pips on the dice are legal.
 """
 
 from selfplay.games.backgammon.board import BAR, HOME, OFF, PLACES, ROLLS, STEP_BITS, Board, is_double, step_code
-from selfplay.games.contract import Moves
 from selfplay.native.primitives import highest, local
 from selfplay.native.random import mix
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Int8, Span, Struct, Table, array
+from selfplay.rules.contract import Moves
 
 MAX_MOVES = 3060  # the ways to share four steps among fifteen men
 _POINT_KEYS = Table(int, (mix(point) >> 3 for point in range(PLACES)))
@@ -34,7 +34,8 @@ def moves(board: Board, found: Moves) -> None:
             if not (board.is_opening and is_double(roll)):
                 found.add(roll)
         return
-    walk, held = local(_Walk), Squares(0)
+    walk = local(_Walk)
+    held = Squares(0)
     ours, theirs = board.men_of(board.turn), board.men_of(1 - board.turn)
     for point in range(1, PLACES):
         walk.men[point] = ours[point]
@@ -42,13 +43,17 @@ def moves(board: Board, found: Moves) -> None:
     for point in range(1, BAR):
         walk.blocked |= Squares(int(theirs[BAR - point] > 1)) << point
         walk.targets |= Squares(int(theirs[BAR - point] == 1)) << point
-    high, low, walk.first = board.roll // 10, board.roll % 10, found.count
-    walk.dice[0], walk.dice[1] = high, low
+    high = board.roll // 10
+    low = board.roll % 10
+    walk.first = found.count
+    walk.dice[0] = high
+    walk.dice[1] = low
     if high == low:
         walk.dice[2] = walk.dice[3] = high
     _extend(walk, found, held, BAR, 0, 0, 0, Squares(0))
     if high != low:
-        walk.dice[0], walk.dice[1] = low, high
+        walk.dice[0] = low
+        walk.dice[1] = high
         _extend(walk, found, held, BAR, 0, 0, 0, Squares(0))
 
 
@@ -97,7 +102,8 @@ def _offer(walk: _Walk, found: Moves, steps: int, move: int, result: int) -> Non
     if pips < walk.most_pips:
         return
     if pips > walk.most_pips:
-        walk.most_pips, found.count = pips, walk.first
+        walk.most_pips = pips
+        found.count = walk.first
     if not walk.dice[2]:
         for earlier in walk.results[: found.count - walk.first]:
             if earlier == result:

@@ -1,10 +1,10 @@
 """A backgammon position as one seat's features see it. Every point is by that seat's own numbering."""
 
 from selfplay.games.backgammon.board import BAR, HOME, OFF, PLACES, POINTS, Board, rearmost
-from selfplay.games.contract import Side, View
 from selfplay.native.primitives import highest
 from selfplay.native.squares import Squares
 from selfplay.native.structs import Int8, Span
+from selfplay.rules.contract import Side, View
 
 
 class Men(Side):
@@ -29,15 +29,19 @@ def describe(board: Board, seat: int, side: Men) -> None:
         made |= Squares(int(ours[point] > 1)) << point
         their_held |= Squares(int(theirs[point] > 0)) << BAR - point
         their_made |= Squares(int(theirs[point] > 1)) << BAR - point
-    side.men, side.pips = ours, pips
-    side.held, side.made = held & ~Squares(1), made & POINTS
-    side.blocked, side.targets = their_made & POINTS, their_held & ~their_made & POINTS
-    side.rearmost, side.home_points = highest(held), len(made & HOME)
+    side.men = ours
+    side.pips = pips
+    side.held = held & ~Squares(1)
+    side.made = made & POINTS
+    side.blocked = their_made & POINTS
+    side.targets = their_held & ~their_made & POINTS
+    side.rearmost = highest(held)
+    side.home_points = len(made & HOME)
     side.in_contact = side.rearmost > OFF and bool(their_held & (Squares(1) << side.rearmost) - 1)
 
 
-def stage(board: Board) -> float:
+def phase(board: Board) -> float:
     return 0.0 if rearmost(board.men_of(0)) + rearmost(board.men_of(1)) > BAR else 1.0
 
 
-VIEW = View(side=Men, describe=describe, stages=("contact", "race"), stage=stage)
+VIEW = View(side=Men, describe=describe, phases=("contact", "race"), phase=phase)

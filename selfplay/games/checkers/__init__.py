@@ -1,1 +1,3 @@
 """English checkers: the rules, hints for the search, notation, and the view for features."""
+
+GAMES = {"checkers": "game"}

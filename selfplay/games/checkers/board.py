@@ -4,10 +4,10 @@ Black starts at the top and moves first. A move is its origin (bits 0 to 5), its
 its path: a 1, then two bits for the direction of each jump, the last jump lowest.
 """
 
-from selfplay.games.contract import Moves, State
 from selfplay.native.random import mix
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Span, Table, array
+from selfplay.rules.contract import Moves, State
 
 BLACK, WHITE = 0, 1
 # A diagonal shift that runs off the side of the board lands on a light square, so this is the only mask needed.
@@ -24,7 +24,7 @@ class Board(State):
     kings: Squares
     jumpers: Squares  # the mover's pieces that can capture
     side: int
-    quiet_plies: int  # since a capture, or a move by a man
+    halfmove_clock: int  # since a capture, or a move by a man
 
 
 def origin_of(move: int) -> int:
@@ -59,14 +59,17 @@ def _behind(squares: Squares, direction: int) -> Squares:
 
 
 def find_jumpers(board: Board) -> None:
-    theirs, empty, jumpers = board.pieces[1 - board.side], empty_squares(board), Squares(0)
+    theirs = board.pieces[1 - board.side]
+    empty = empty_squares(board)
+    jumpers = Squares(0)
     for direction in range(4):
         jumpers |= _able_to_go(board, direction) & _behind(theirs & _behind(empty, direction), direction)
     board.jumpers = jumpers
 
 
 def start(board: Board) -> None:
-    board.pieces[BLACK], board.pieces[WHITE] = DARK >> 40 << 40, DARK & 0xFFFFFF
+    board.pieces[BLACK] = DARK >> 40 << 40
+    board.pieces[WHITE] = DARK & 0xFFFFFF
 
 
 def add_steps(board: Board, pieces: Squares, targets: Squares, found: Moves) -> None:
@@ -78,7 +81,9 @@ def add_steps(board: Board, pieces: Squares, targets: Squares, found: Moves) -> 
 
 def _add_jumps(board: Board, move: int, victims: Squares, found: Moves) -> None:
     """Adds every way to finish a capture that has got as far as `move`. A man that reaches the last row stops there."""
-    origin, here, is_finished = origin_of(move), target_of(move), True
+    origin = origin_of(move)
+    here = target_of(move)
+    is_finished = True
     empty = empty_squares(board) | only(origin)
     for direction in range(4):
         step = STEPS[direction]
@@ -104,7 +109,9 @@ def legal_moves(board: Board, found: Moves) -> None:
 
 
 def captured_by(move: int) -> Squares:
-    captured, here, path = Squares(0), target_of(move), path_of(move)
+    captured = Squares(0)
+    here = target_of(move)
+    path = path_of(move)
     while path > _NO_JUMPS:
         captured |= only(here - STEPS[path & 3])
         here -= 2 * STEPS[path & 3]
@@ -113,12 +120,14 @@ def captured_by(move: int) -> Squares:
 
 
 def play(board: Board, move: int) -> None:
-    origin, target, captured = only(origin_of(move)), only(target_of(move)), captured_by(move)
+    origin = only(origin_of(move))
+    target = only(target_of(move))
+    captured = captured_by(move)
     is_king = bool(origin & board.kings)
     board.pieces[board.side] ^= origin ^ target  # A king's jumps may end where they began.
     board.pieces[1 - board.side] ^= captured
     board.kings = board.kings & ~(origin | captured) | (target if is_king else target & CROWNING_ROWS[board.side])
-    board.quiet_plies = board.quiet_plies + 1 if is_king and not captured else 0
+    board.halfmove_clock = board.halfmove_clock + 1 if is_king and not captured else 0
     board.side = 1 - board.side
     find_jumpers(board)
 

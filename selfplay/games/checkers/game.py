@@ -7,7 +7,7 @@ from selfplay.games.checkers import board, notation
 from selfplay.games.checkers.board import DRAWING_PLIES
 from selfplay.games.checkers.hooks import HOOKS
 from selfplay.games.checkers.view import PIECES, VIEW
-from selfplay.games.contract import Game, Recipe
+from selfplay.rules.contract import Game, Recipe
 
 GAME = Game(
     name="checkers",
@@ -20,10 +20,10 @@ GAME = Game(
     play=board.play,
     payoff=board.payoff,
     is_over=board.has_no_move,
-    is_drawn=lambda position: position.quiet_plies >= DRAWING_PLIES,
+    is_drawn=lambda position: position.halfmove_clock >= DRAWING_PLIES,
     key=board.key,
     repetitions=3,
-    reversible_plies=lambda position: position.quiet_plies,
+    reversible_plies=lambda position: position.halfmove_clock,
     move_text=notation.move_text,
     read_move=notation.read_move,
     read_position=notation.read_fen,
@@ -33,7 +33,7 @@ GAME = Game(
     cells=notation.cells,
     draw=notation.draw,
     view=VIEW,
-    vocabulary="selfplay.vocabulary.checkers",
+    vocabulary=f"{__package__}.vocabulary",
     hooks=HOOKS,
     pieces=PIECES,
     recipe=Recipe(

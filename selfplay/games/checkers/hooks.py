@@ -10,7 +10,7 @@ from selfplay.games.checkers.board import (
     origin_of,
     target_of,
 )
-from selfplay.games.contract import Hooks, Moves
+from selfplay.rules.contract import Hooks, Moves
 
 
 def gain(board: Board, move: int) -> int:

@@ -26,10 +26,10 @@ from selfplay.games.checkers.board import (
     path_of,
     target_of,
 )
-from selfplay.games.contract import Moves
-from selfplay.games.grid import Grid
 from selfplay.native.build import lazily_built
 from selfplay.native.squares import Squares, only
+from selfplay.rules.contract import Moves
+from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
 
 GRID = Grid(8, 8)
@@ -54,7 +54,7 @@ def read_fen(text: str) -> Board:
     found = _FEN.fullmatch(tag[1] if (tag := _TAG.fullmatch(fen)) else fen)
     if not found or found[2] == found[4]:
         raise SelfplayError("it must be the mover, White's squares and Black's, such as B:W21-32:B1-11,K12")
-    board = Board(side=_LETTERS.index(found[1]), quiet_plies=int(found[6] or 0))
+    board = Board(side=_LETTERS.index(found[1]), halfmove_clock=int(found[6] or 0))
     for letter, listed in (found.group(2, 3), found.group(4, 5)):
         for number, is_king in _listed_pieces(listed):
             _put(board, _LETTERS.index(letter), number, is_king)
@@ -74,7 +74,8 @@ def _listed_pieces(listed: str) -> Iterator[tuple[int, bool]]:
 
 
 def _put(board: Board, seat: int, number: int, is_king: bool) -> None:
-    square, pieces = SQUARE_OF[number], [Squares(squares) for squares in board.pieces]
+    square = SQUARE_OF[number]
+    pieces = [Squares(squares) for squares in board.pieces]
     if square in pieces[BLACK] | pieces[WHITE]:
         raise SelfplayError(f"square {number} is given twice")
     if not is_king and square in CROWNING_ROWS[seat]:
@@ -98,7 +99,8 @@ def write_fen(board: Board) -> str:
 
 def _stops(move: int) -> list[int]:
     """The number of each square that the piece stands on, from first to last."""
-    squares, path = [target_of(move)], path_of(move)
+    squares = [target_of(move)]
+    path = path_of(move)
     while path > 1:
         squares.append(squares[-1] - 2 * STEPS[path & 3])
         path >>= 2
@@ -134,7 +136,8 @@ def cells(board: Board) -> list[str]:
 
 def draw(board: Board) -> str:
     """The pieces, and beside them the squares' numbers."""
-    letters, lines = cells(board), []
+    letters = cells(board)
+    lines = []
     for row in reversed(range(8)):
         squares = range(8 * row, 8 * row + 8)
         pieces = " ".join(letters[square] or ("." if square in DARK else " ") for square in squares)

@@ -1,9 +1,9 @@
 """Checkers as features see it. The board is turned round for Black, so that `us` always plays up it."""
 
 from selfplay.games.checkers.board import BLACK, MOST_PIECES, WHITE, Board, empty_squares, find_jumpers
-from selfplay.games.contract import Pieces, Side, View
 from selfplay.native.primitives import flip
 from selfplay.native.squares import Squares, only
+from selfplay.rules.contract import Pieces, Side, View
 
 _FEWEST_PIECES = 4  # with no more than these, the endgame's weights count alone
 
@@ -36,11 +36,13 @@ def describe(board: Board, seat: int, team: Team) -> None:
 
 
 def reflect(team: Team, seen: Team) -> None:
-    seen.men, seen.kings, seen.empty = _turned(team.men), _turned(team.kings), _turned(team.empty)
+    seen.men = _turned(team.men)
+    seen.kings = _turned(team.kings)
+    seen.empty = _turned(team.empty)
     seen.pieces = seen.men | seen.kings
 
 
-def stage(board: Board) -> float:
+def phase(board: Board) -> float:
     gone = 2 * MOST_PIECES - len(board.pieces[BLACK] | board.pieces[WHITE])
     return gone * (1 / (2 * MOST_PIECES - _FEWEST_PIECES))
 
@@ -56,5 +58,5 @@ def remove_piece(board: Board, seat: int, kind: int, nth: int) -> bool:
     return False
 
 
-VIEW = View(side=Team, describe=describe, reflect=reflect, stages=("opening", "endgame"), stage=stage, tapered=True)
+VIEW = View(side=Team, describe=describe, reflect=reflect, phases=("opening", "endgame"), phase=phase, tapered=True)
 PIECES = Pieces(names=("man", "king"), remove=remove_piece)

@@ -40,7 +40,8 @@ def _reach_table(steps: tuple[tuple[int, int], ...], most: int) -> Table[Squares
 
 
 def _pair_tables() -> tuple[Table[Squares], Table[Squares]]:
-    between, beyond = [0] * 64 * 64, [0] * 64 * 64
+    between = [0] * 64 * 64
+    beyond = [0] * 64 * 64
     for origin in range(64):
         for step in _STRAIGHT + _DIAGONAL:
             ray = _ray(origin, step)

@@ -11,17 +11,19 @@ from selfplay.games.chess.bitboards import (
     pawn_attacks,
     rook_attacks,
 )
-from selfplay.games.contract import State
 from selfplay.native.primitives import lowest
 from selfplay.native.random import mix
 from selfplay.native.squares import Squares, only, several
 from selfplay.native.structs import Int8, Span, Table, array
+from selfplay.rules.contract import State
 
 WHITE, BLACK = 0, 1
 EMPTY, PAWN, KNIGHT, BISHOP, ROOK, QUEEN, KING = range(7)
 
 # A move is origin | target << 6 | special << 12, where `special` is one of these or the piece that a pawn becomes.
-ORDINARY, EN_PASSANT, CASTLING = 0, PAWN, KING
+ORDINARY = 0
+EN_PASSANT = PAWN
+CASTLING = KING
 
 _BACK_RANK = (ROOK, KNIGHT, BISHOP, QUEEN, KING, BISHOP, KNIGHT, ROOK)
 _CORNERS = Squares(0x8100000000000081)
@@ -36,7 +38,7 @@ class Board(State):
     side: int
     castling: Squares  # the rooks that may still castle
     en_passant: int  # where a pawn may legally capture en passant; 0 if nowhere
-    quiet_plies: int  # since the last capture or pawn move
+    halfmove_clock: int  # since the last capture or pawn move
     move_number: int
     piece_key: Squares
     pawn_key: Squares
@@ -107,7 +109,8 @@ def find_checkers(board: Board) -> None:
 
 def en_passant_capturers(board: Board, target: int) -> Squares:
     """The mover's pawns that may legally capture en passant on `target`."""
-    us, victim = board.side, only(target ^ 8)
+    us = board.side
+    victim = only(target ^ 8)
     capturers = pawn_attacks(only(target), 1 - us) & board.pieces[PAWN] & board.colours[us]
     for origin in capturers:
         afterwards = occupied(board) ^ only(origin) ^ only(target) ^ victim
@@ -127,7 +130,10 @@ def start(board: Board) -> None:
 
 
 def play(board: Board, move: int) -> None:
-    us, origin, target, special = board.side, origin_of(move), target_of(move), special_of(move)
+    us = board.side
+    origin = origin_of(move)
+    target = target_of(move)
+    special = special_of(move)
     piece, captured = board.squares[origin], board.squares[target]
     if captured:
         toggle(board, 1 - us, captured, target)
@@ -140,7 +146,7 @@ def play(board: Board, move: int) -> None:
         toggle(board, us, ROOK, (origin + target) >> 1)
 
     board.castling &= ~(RANK_1 << 56 * us if piece == KING else only(origin)) & ~only(target)
-    board.quiet_plies = 0 if captured or piece == PAWN else board.quiet_plies + 1
+    board.halfmove_clock = 0 if captured or piece == PAWN else board.halfmove_clock + 1
     board.move_number += us
     board.side = 1 - us
     board.en_passant = 0
@@ -160,7 +166,9 @@ def _key_from(piece_key: Squares, castling: Squares, en_passant: int, side: int)
 
 def key_after(board: Board, move: int) -> int:
     """Right for any ordinary move that leaves castling and en passant alone."""
-    us, origin, target = board.side, origin_of(move), target_of(move)
+    us = board.side
+    origin = origin_of(move)
+    target = target_of(move)
     piece = us << 9 | board.squares[origin] << 6
     pieces = board.piece_key ^ _KEYS[piece | origin] ^ _KEYS[piece | target]
     return _key_from(pieces ^ _KEYS[(1 - us) << 9 | board.squares[target] << 6 | target], board.castling, 0, 1 - us)
@@ -168,7 +176,7 @@ def key_after(board: Board, move: int) -> int:
 
 def is_drawn(board: Board) -> bool:
     """By the fifty-move rule, or because no sequence of moves could mate."""
-    if board.quiet_plies >= 100:
+    if board.halfmove_clock >= 100:
         return True
     if board.pieces[PAWN] | straight_sliders(board):
         return False

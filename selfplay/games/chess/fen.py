@@ -23,11 +23,11 @@ from selfplay.games.chess.board import (
     straight_sliders,
     toggle,
 )
-from selfplay.games.grid import Grid
 from selfplay.native.build import lazily_built
 from selfplay.native.primitives import clear, highest, lowest, struct_at
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Byte, Span, Struct, Table, bytes_of, size_of
+from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
 
 GRID = Grid(8, 8)
@@ -58,7 +58,8 @@ PIECE_BY_BYTE = Table(Byte, (max(PIECE_LETTERS.find(chr(byte).lower()), 0) * (by
 _ROOK_BY_BYTE = Table(int, (_CASTLING_ROOKS.get(chr(byte), -1) for byte in range(256)))
 _CASTLING_LETTERS = Table(Byte, b"KQkq")
 CAPITALS = Table(Byte, PIECE_LETTERS.upper().encode())
-_BOARD_BYTES, _LONGEST_FEN = size_of(Board), 128
+_BOARD_BYTES = size_of(Board)
+_LONGEST_FEN = 128
 _SPACE, _SLASH, _DASH, _ZERO, _LOWER_A, _LOWER_B, _LOWER_W, _TAB = b" /-0abw\t"
 _LOWER_CASE = 32  # the bit that makes a letter lower case
 
@@ -87,7 +88,8 @@ class Cursor(Struct):
 
     def take_number(self) -> int:
         """A run of at most six digits; -1 if there is none or it is longer."""
-        first, number = self.at, 0
+        first = self.at
+        number = 0
         while _ZERO <= self.peek() <= _ZERO + 9:
             number = (10 * number + self.take() - _ZERO) & 0xFFFFFFF
         return number if 0 < self.at - first <= 6 else -1
@@ -200,11 +202,11 @@ def _read_counters(cursor: Cursor, board: Board) -> int:
     cursor.skip_spaces()
     if not _ZERO <= cursor.peek() <= _ZERO + 9:
         return SOUND
-    board.quiet_plies = cursor.take_number()
+    board.halfmove_clock = cursor.take_number()
     cursor.skip_spaces()
     number = cursor.take_number() if _ZERO <= cursor.peek() <= _ZERO + 9 else 1
     board.move_number = max(number, 1)
-    return _BAD_COUNTERS if min(board.quiet_plies, number) < 0 else SOUND
+    return _BAD_COUNTERS if min(board.halfmove_clock, number) < 0 else SOUND
 
 
 def _read(cursor: Cursor, board: Board) -> int:
@@ -226,7 +228,8 @@ def read_fen(text: str) -> Board:
 def read_fen_leniently(text: str) -> tuple[Board, bool]:
     """Drops a castling right that the pieces contradict, and says whether it had to."""
     data = " ".join(text.split()).encode(errors="replace")
-    cursor, board = Cursor(text=np.frombuffer(data, np.uint8)), Board()
+    cursor = Cursor(text=np.frombuffer(data, np.uint8))
+    board = Board()
     problem = _compiled_read()(cursor, board)
     if problem not in (SOUND, FALSE_CASTLING):
         raise SelfplayError(PROBLEMS[problem])
@@ -294,7 +297,7 @@ def _write_rest(pen: Pen, board: Board) -> None:
         pen.put_square(board.en_passant)
     else:
         pen.put(_DASH)
-    for counter in (board.quiet_plies, board.move_number):
+    for counter in (board.halfmove_clock, board.move_number):
         pen.put(_SPACE)
         pen.put_number(counter)
 

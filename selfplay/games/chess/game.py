@@ -4,7 +4,7 @@ from selfplay.games.chess import board, fen, san
 from selfplay.games.chess.hooks import HOOKS
 from selfplay.games.chess.movegen import legal_moves
 from selfplay.games.chess.view import PIECES, VIEW
-from selfplay.games.contract import Game, Recipe
+from selfplay.rules.contract import Game, Recipe
 
 
 def uci_text(position: board.Board, move: int) -> str:
@@ -25,7 +25,7 @@ GAME = Game(
     is_drawn=board.is_drawn,
     key=board.key,
     repetitions=3,
-    reversible_plies=lambda position: position.quiet_plies,
+    reversible_plies=lambda position: position.halfmove_clock,
     move_text=uci_text,
     read_move=san.read_move,
     read_position=fen.read_fen,
@@ -34,7 +34,7 @@ GAME = Game(
     grid=fen.GRID,
     cells=fen.cells,
     view=VIEW,
-    vocabulary="selfplay.vocabulary.chess",
+    vocabulary=f"{__package__}.vocabulary",
     hooks=HOOKS,
     pieces=PIECES,
     recipe=Recipe(

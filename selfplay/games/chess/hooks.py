@@ -21,13 +21,13 @@ from selfplay.games.chess.board import (
     target_of,
 )
 from selfplay.games.chess.movegen import is_legal, noisy_moves, quiet_moves
-from selfplay.games.contract import Hooks
 from selfplay.native.primitives import lowest
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Table
+from selfplay.rules.contract import Hooks
 
 # These only order and prune moves. They never enter Eval, and are the same for every model.
-_EXCHANGE_VALUES = Table(int, (0, 100, 300, 300, 500, 900, 0))
+_SEE_VALUES = Table(int, (0, 100, 300, 300, 500, 900, 0))
 
 
 def gain(board: Board, move: int) -> int:
@@ -56,18 +56,18 @@ def _steppers_onto(board: Board, square: int) -> Squares:
     return pawns & board.pieces[PAWN] | leapers
 
 
-def wins_exchange(board: Board, move: int, least: int) -> bool:
+def see_at_least(board: Board, move: int, least: int) -> bool:
     """Static exchange evaluation: each side may stop, or recapture with its cheapest piece. Pins are ignored."""
     if special_of(move) != ORDINARY and not is_promotion(move):
-        return least <= (_EXCHANGE_VALUES[PAWN] if special_of(move) == EN_PASSANT else 0)
+        return least <= (_SEE_VALUES[PAWN] if special_of(move) == EN_PASSANT else 0)
     target = target_of(move)
     # `margin` is how far the side that has just captured is above its goal, should it lose the capturing piece.
     mover = board.squares[origin_of(move)]
     arrives = special_of(move) if is_promotion(move) else mover
-    margin = _EXCHANGE_VALUES[board.squares[target]] + _EXCHANGE_VALUES[arrives] - _EXCHANGE_VALUES[mover] - least
+    margin = _SEE_VALUES[board.squares[target]] + _SEE_VALUES[arrives] - _SEE_VALUES[mover] - least
     if margin < 0:
         return False
-    margin -= _EXCHANGE_VALUES[arrives]
+    margin -= _SEE_VALUES[arrives]
     remaining = occupied(board) ^ only(origin_of(move))
     last = board.side
     while margin < 0:
@@ -81,20 +81,20 @@ def wins_exchange(board: Board, move: int, least: int) -> bool:
         if piece == KING and threats & board.colours[last]:
             break
         remaining ^= only(lowest(replies & board.pieces[piece]))
-        margin = -margin - 1 - _EXCHANGE_VALUES[piece]
+        margin = -margin - 1 - _SEE_VALUES[piece]
         last = 1 - last
     return last == board.side
 
 
-def may_skip(board: Board) -> bool:
+def allows_null_move(board: Board) -> bool:
     """With only king and pawns, zugzwang is too likely."""
     return bool(board.colours[board.side] & ~(board.pieces[PAWN] | board.pieces[KING]))
 
 
-def skip(board: Board) -> None:
+def null_move(board: Board) -> None:
     board.side = 1 - board.side
     board.en_passant = 0
-    board.quiet_plies = 0
+    board.halfmove_clock = 0
 
 
 HOOKS = Hooks(
@@ -102,11 +102,11 @@ HOOKS = Hooks(
     noisy_moves=noisy_moves,
     quiet_moves=quiet_moves,
     is_legal=is_legal,
-    wins_exchange=wins_exchange,
+    see_at_least=see_at_least,
     key_after=key_after,
     in_check=lambda board: bool(board.checkers),
-    may_skip=may_skip,
-    skip=skip,
+    allows_null_move=allows_null_move,
+    null_move=null_move,
     kind=kind,
     kinds=2 * 6 * 64,
     structure=lambda board: int(board.pawn_key),

@@ -40,9 +40,9 @@ from selfplay.games.chess.board import (
     straight_sliders,
     target_of,
 )
-from selfplay.games.contract import Moves
 from selfplay.native.primitives import inline, lowest
 from selfplay.native.squares import Squares, only, several
+from selfplay.rules.contract import Moves
 
 _LAST_RANKS = RANK_1 | RANK_8
 
@@ -66,7 +66,8 @@ def _answers_to_check(board: Board, king: int) -> Squares:
 
 def _pawn_pushes(board: Board, pawns: Squares) -> tuple[Squares, Squares]:
     """The targets of single and of double steps."""
-    us, empty = board.side, ~occupied(board)
+    us = board.side
+    empty = ~occupied(board)
     single = forward(pawns, us) & empty
     third_rank = RANK_1 << (40 if us else 16)
     return single, forward(single & third_rank, us) & empty
@@ -121,9 +122,11 @@ def _castling_target(board: Board, king: int, rook: int) -> int:
 
 @inline
 def _add_moves(board: Board, found: Moves, noisy: bool) -> None:
-    ours, everyone = board.colours[board.side], occupied(board)
+    ours = board.colours[board.side]
+    everyone = occupied(board)
     king = king_square(board, board.side)
-    pinned, allowed = _pinned(board, king), _answers_to_check(board, king)
+    pinned = _pinned(board, king)
+    allowed = _answers_to_check(board, king)
     wanted = everyone ^ ours if noisy else ~everyone
 
     pawns = board.pieces[PAWN] & ours
@@ -166,7 +169,8 @@ def legal_moves(board: Board, found: Moves) -> None:
 
 def _reach(board: Board, origin: int) -> Squares:
     """Where the mover's piece could go if its king did not matter, en passant and castling aside."""
-    piece, everyone = board.squares[origin], occupied(board)
+    piece = board.squares[origin]
+    everyone = occupied(board)
     if piece == PAWN:
         single, double = _pawn_pushes(board, only(origin))
         return single | double | pawn_attacks(only(origin), board.side) & everyone
@@ -180,8 +184,11 @@ def _reach(board: Board, origin: int) -> Squares:
 
 def is_legal(board: Board, move: int) -> bool:
     """Whether any 16-bit number is one of the legal moves, without listing them."""
-    origin, target, special = origin_of(move), target_of(move), special_of(move)
-    ours, king = board.colours[board.side], king_square(board, board.side)
+    origin = origin_of(move)
+    target = target_of(move)
+    special = special_of(move)
+    ours = board.colours[board.side]
+    king = king_square(board, board.side)
     if origin not in ours or target in ours or special > CASTLING:
         return False
     if special == CASTLING:

@@ -30,11 +30,11 @@ from selfplay.games.chess.board import (
 )
 from selfplay.games.chess.fen import CAPITALS, PIECE_BY_BYTE, Pen
 from selfplay.games.chess.movegen import is_legal, legal_moves
-from selfplay.games.contract import Moves
 from selfplay.native.build import lazily_built
 from selfplay.native.primitives import copy, local
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Byte, Span, Struct, Table, array
+from selfplay.rules.contract import Moves
 from selfplay.storage.errors import SelfplayError
 
 UNREADABLE, ILLEGAL, AMBIGUOUS = -1, -2, -3  # what `find_move` gives instead of a move
@@ -89,11 +89,14 @@ def _only_move(board: Board, origins: Squares, target: int, promotion: int) -> i
 
 def _origins_named(hint: Span[Byte]) -> Squares:
     """The squares that an optional file and an optional rank allow; none if the hint is anything else."""
-    origins, at = EVERYWHERE, 0
+    origins = EVERYWHERE
+    at = 0
     if at < len(hint) and _file_named(hint[at]) >= 0:
-        origins, at = origins & FILE_A << _file_named(hint[at]), at + 1
+        origins = origins & FILE_A << _file_named(hint[at])
+        at = at + 1
     if at < len(hint) and _rank_named(hint[at]) >= 0:
-        origins, at = origins & RANK_1 << 8 * _rank_named(hint[at]), at + 1
+        origins = origins & RANK_1 << 8 * _rank_named(hint[at])
+        at = at + 1
     return origins if at == len(hint) else Squares(0)
 
 
@@ -124,7 +127,8 @@ def _find_by_head(board: Board, head: Span[Byte], target: int, promotion: int, s
         return _find_piece_move(board, _FIGURINES[head[2] - 0x94], head[3:], target, promotion)
     if len(head) == 0:
         return _find_unlettered(board, head, target, promotion)
-    piece, is_small = PIECE_BY_BYTE[head[0]], bool(head[0] & _SMALL)
+    piece = PIECE_BY_BYTE[head[0]]
+    is_small = bool(head[0] & _SMALL)
     if not piece:  # A capital before a small square is a foreign piece: De5 is no move of the d-pawn.
         return _find_unlettered(board, head, target, promotion) if is_small or shouts else UNREADABLE
     by_piece = _find_piece_move(board, piece, head[1:], target, promotion)
@@ -154,7 +158,8 @@ def find_move(board: Board, word: Span[Byte], habit: Habit) -> int:
         end -= 2 if word[end - 2] == _EQUALS else 1
     if end < 2 or _file_named(word[end - 2]) < 0 or _rank_named(word[end - 1]) < 0:
         return UNREADABLE
-    target, shouts = 8 * _rank_named(word[end - 1]) + _file_named(word[end - 2]), not word[end - 2] & _SMALL
+    target = 8 * _rank_named(word[end - 1]) + _file_named(word[end - 2])
+    shouts = not word[end - 2] & _SMALL
     end -= 3 if end > 3 and _IS_LINK[word[end - 3]] else 2
     return _find_by_head(board, word[:end], target, promotion, shouts, habit)
 

@@ -11,10 +11,10 @@ from selfplay.games.chess.bitboards import (
     rook_attacks,
 )
 from selfplay.games.chess.board import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, WHITE, Board, occupied, toggle
-from selfplay.games.contract import Pieces, Side, View
 from selfplay.native.primitives import flip, lowest
 from selfplay.native.squares import Squares
 from selfplay.native.structs import Span, array
+from selfplay.rules.contract import Pieces, Side, View
 
 _FULL_PHASE = 24  # a knight or bishop counts 1, a rook 2 and a queen 4
 
@@ -92,20 +92,29 @@ def detail(army: Army) -> None:
 
 
 def reflect(army: Army, seen: Army) -> None:
-    seen.pawns, seen.knights, seen.bishops = flip(army.pawns), flip(army.knights), flip(army.bishops)
-    seen.rooks, seen.queens, seen.king = flip(army.rooks), flip(army.queens), army.king ^ 56
+    seen.pawns = flip(army.pawns)
+    seen.knights = flip(army.knights)
+    seen.bishops = flip(army.bishops)
+    seen.rooks = flip(army.rooks)
+    seen.queens = flip(army.queens)
+    seen.king = army.king ^ 56
     seen.pieces, seen.occupied = flip(army.pieces), flip(army.occupied)
-    seen.by_pawns, seen.by_knights, seen.by_bishops = flip(army.by_pawns), flip(army.by_knights), flip(army.by_bishops)
-    seen.by_rooks, seen.by_queens, seen.by_king = flip(army.by_rooks), flip(army.by_queens), flip(army.by_king)
+    seen.by_pawns = flip(army.by_pawns)
+    seen.by_knights = flip(army.by_knights)
+    seen.by_bishops = flip(army.by_bishops)
+    seen.by_rooks = flip(army.by_rooks)
+    seen.by_queens = flip(army.by_queens)
+    seen.by_king = flip(army.by_king)
     seen.attacks, seen.attacks_twice = flip(army.attacks), flip(army.attacks_twice)
-    seen._is_reflection, seen._original = True, army
+    seen._is_reflection = True
+    seen._original = army
 
 
-def stage(board: Board) -> float:
+def phase(board: Board) -> float:
     """From 0 with all the pieces on the board to 1 with only kings and pawns."""
     minors = len(board.pieces[KNIGHT] | board.pieces[BISHOP])
-    phase = minors + 2 * len(board.pieces[ROOK]) + 4 * len(board.pieces[QUEEN])
-    return max(_FULL_PHASE - phase, 0) * (1 / _FULL_PHASE)
+    material = minors + 2 * len(board.pieces[ROOK]) + 4 * len(board.pieces[QUEEN])
+    return max(_FULL_PHASE - material, 0) * (1 / _FULL_PHASE)
 
 
 def remove_piece(board: Board, seat: int, kind: int, nth: int) -> bool:
@@ -124,8 +133,8 @@ VIEW = View(
     costly=("by_pawns", "by_knights", "by_bishops", "by_rooks", "by_queens", "by_king", "attacks", "attacks_twice"),
     reflect=reflect,
     slow=("pawns", "king"),
-    stages=("middlegame", "endgame"),
-    stage=stage,
+    phases=("middlegame", "endgame"),
+    phase=phase,
     tapered=True,
 )
 PIECES = Pieces(names=("pawn", "knight", "bishop", "rook", "queen"), remove=remove_piece)

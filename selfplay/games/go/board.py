@@ -3,7 +3,6 @@
 Every stone on the board at the end counts as alive. A move is a point's number, or PASS.
 """
 
-from selfplay.games.contract import Moves, State
 from selfplay.games.go.points import (
     EVERYWHERE,
     NOWHERE,
@@ -25,6 +24,7 @@ from selfplay.games.go.points import (
 from selfplay.native.random import mix
 from selfplay.native.squares import Squares
 from selfplay.native.structs import Span, array
+from selfplay.rules.contract import Moves, State
 
 BLACK, WHITE = 0, 1
 PASS = NO_POINT = SIZE
@@ -35,7 +35,7 @@ REMEMBERED = 256  # boards, for superko; a power of two
 class Board(State):
     stones: Span[Squares] = array(4)  # two sets of points: Black's, then White's
     # Where each colour has lost a stone. A stone played anywhere else makes a board that is surely new.
-    graves: Span[Squares] = array(4)
+    captures: Span[Squares] = array(4)
     side: int
     passes: int  # in a row
     ko: int  # the point where a ko was just taken, or NO_POINT. Superko forbids it anyway; this only enters the key.
@@ -67,11 +67,13 @@ def _was_seen(board: Board, board_hash: int) -> bool:
 
 
 def start(board: Board) -> None:
-    board.ko, board.komi, board.hash = NO_POINT, KOMI, hash_of(NOWHERE, NOWHERE, BLACK)
+    board.ko = NO_POINT
+    board.komi = KOMI
+    board.hash = hash_of(NOWHERE, NOWHERE, BLACK)
     remember(board, board.hash)
 
 
-def breathless(stone: Points, stones: Points, empty: Points) -> Points:
+def chain_without_liberties(stone: Points, stones: Points, empty: Points) -> Points:
     """A stone's chain if it has no liberty, and otherwise nothing."""
     chain = fresh = stone
     while any_of(fresh):
@@ -84,18 +86,20 @@ def breathless(stone: Points, stones: Points, empty: Points) -> Points:
 
 
 def captured_by(board: Board, stone: Points) -> Points:
-    theirs, empty = load(board.stones, 1 - board.side), without(empty_points(board), stone)
-    captured, touched = NOWHERE, without(both(neighbours(stone), theirs), neighbours(empty))
+    theirs = load(board.stones, 1 - board.side)
+    empty = without(empty_points(board), stone)
+    captured = NOWHERE
+    touched = without(both(neighbours(stone), theirs), neighbours(empty))
     while any_of(touched):
         enemy = single(first_of(touched))
-        captured = either(captured, breathless(enemy, theirs, empty))
+        captured = either(captured, chain_without_liberties(enemy, theirs, empty))
         touched = without(touched, either(enemy, captured))
     return captured
 
 
 def is_suicide(board: Board, stone: Points, captured: Points) -> bool:
     empty = without(empty_points(board), stone)
-    return not any_of(captured) and any_of(breathless(stone, load(board.stones, board.side), empty))
+    return not any_of(captured) and any_of(chain_without_liberties(stone, load(board.stones, board.side), empty))
 
 
 def hash_after(board: Board, stone: Points, captured: Points) -> int:
@@ -104,7 +108,7 @@ def hash_after(board: Board, stone: Points, captured: Points) -> int:
 
 
 def repeats(board: Board, stone: Points, captured: Points) -> bool:
-    return meet(stone, load(board.graves, board.side)) and _was_seen(board, hash_after(board, stone, captured))
+    return meet(stone, load(board.captures, board.side)) and _was_seen(board, hash_after(board, stone, captured))
 
 
 def is_legal(board: Board, move: int) -> bool:
@@ -119,7 +123,7 @@ def is_legal(board: Board, move: int) -> bool:
 
 def add_stone_moves(board: Board, candidates: Points, found: Moves) -> None:
     """Adds the legal moves among some empty points."""
-    surely_legal = without(neighbours(empty_points(board)), load(board.graves, board.side))
+    surely_legal = without(neighbours(empty_points(board)), load(board.captures, board.side))
     while any_of(candidates):
         point = first_of(candidates)
         if meet(single(point), surely_legal) or is_legal(board, point):
@@ -138,18 +142,21 @@ def takes_ko(board: Board, stone: Points, captured: Points) -> bool:
 
 
 def _place(board: Board, stone: Points) -> None:
-    us, them, captured = board.side, 1 - board.side, captured_by(board, stone)
+    us = board.side
+    them = 1 - board.side
+    captured = captured_by(board, stone)
     board.ko = first_of(captured) if takes_ko(board, stone, captured) else NO_POINT
     board.hash = hash_after(board, stone, captured)
     remember(board, board.hash)
     store(board.stones, us, either(load(board.stones, us), stone))
     store(board.stones, them, without(load(board.stones, them), captured))
-    store(board.graves, them, either(load(board.graves, them), captured))
+    store(board.captures, them, either(load(board.captures, them), captured))
 
 
 def play(board: Board, move: int) -> None:
     if move == PASS:
-        board.passes, board.ko = board.passes + 1, NO_POINT
+        board.passes = board.passes + 1
+        board.ko = NO_POINT
     else:
         board.passes = 0
         _place(board, single(move))

@@ -1,9 +1,9 @@
 """Go on a 9×9 board with a komi of 7.5, put together."""
 
-from selfplay.games.contract import Game, Recipe
 from selfplay.games.go import board, notation
 from selfplay.games.go.hooks import HOOKS
 from selfplay.games.go.view import VIEW
+from selfplay.rules.contract import Game, Recipe
 
 GAME = Game(
     name="go",
@@ -24,7 +24,7 @@ GAME = Game(
     grid=notation.GRID,
     cells=notation.cells,
     view=VIEW,
-    vocabulary="selfplay.vocabulary.go",
+    vocabulary=f"{__package__}.vocabulary",
     hooks=HOOKS,
     recipe=Recipe(
         features=("area", "liberties", "groups", "shapes", "places"),

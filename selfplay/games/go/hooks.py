@@ -1,6 +1,5 @@
 """What Go tells the search: which moves make no sense, and which to try first."""
 
-from selfplay.games.contract import Hooks, Moves
 from selfplay.games.go.board import PASS, Board, add_stone_moves, empty_points, is_legal, lead
 from selfplay.games.go.points import (
     EDGE,
@@ -15,6 +14,7 @@ from selfplay.games.go.points import (
     spoiled_eyes,
     without,
 )
+from selfplay.rules.contract import Hooks, Moves
 
 
 def sensible_moves(board: Board, found: Moves) -> None:
@@ -22,7 +22,9 @@ def sensible_moves(board: Board, found: Moves) -> None:
 
     So a player who is lost runs out of moves, rather than giving up groups to put off the end.
     """
-    ours, theirs, first = load(board.stones, board.side), load(board.stones, 1 - board.side), found.count
+    ours = load(board.stones, board.side)
+    theirs = load(board.stones, 1 - board.side)
+    first = found.count
     not_eyes = either(neighbours(without(EVERYWHERE, ours)), spoiled_eyes(theirs))
     add_stone_moves(board, both(empty_points(board), not_eyes), found)
     if found.count == first or lead(board, board.side) >= 0:

@@ -9,8 +9,8 @@ import re
 from selfplay.games.go import board as rules
 from selfplay.games.go.board import BLACK, KOMI, NO_POINT, PASS, WHITE, Board
 from selfplay.games.go.points import SIZE, SPLIT, WIDTH, any_of, either, load, meet, points_of, single, store
-from selfplay.games.grid import Grid
 from selfplay.native.build import lazily_built
+from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import real_number
 
@@ -27,8 +27,9 @@ def _finish_setting_up(board: Board) -> int:
     rules.remember(board, board.hash)
     for point in range(SIZE):
         for colour in range(2):
-            stone, stones = single(point), load(board.stones, colour)
-            if meet(stone, stones) and any_of(rules.breathless(stone, stones, rules.empty_points(board))):
+            stone = single(point)
+            stones = load(board.stones, colour)
+            if meet(stone, stones) and any_of(rules.chain_without_liberties(stone, stones, rules.empty_points(board))):
                 return point
     return NO_POINT
 
@@ -40,7 +41,7 @@ def _forbid(board: Board, point: int) -> bool:
     stone = single(point)
     captured = rules.captured_by(board, stone)
     rules.remember(board, rules.hash_after(board, stone, captured))
-    store(board.graves, board.side, either(load(board.graves, board.side), stone))
+    store(board.captures, board.side, either(load(board.captures, board.side), stone))
     if board.ko == NO_POINT and not board.passes and rules.takes_ko(board, stone, captured):
         board.ko = point
     return True
@@ -60,7 +61,8 @@ def read_position(text: str) -> Board:
     words = text.lower().split()
     if len(words) < 2 or words[1] not in ("x", "o"):
         raise SelfplayError(f"it must be the rows from the top, then X or O for the mover, as in {_EXAMPLE}")
-    marks, notes = _read_rows(words[0]), words[2:]
+    marks = _read_rows(words[0])
+    notes = words[2:]
     board = Board(side=_MARKS.index(words[1].upper()), passes=notes.count("pass"), ko=NO_POINT, komi=KOMI)
     board.stones = [word for mark in "xo" for word in points_of(p for p in range(SIZE) if marks[p] == mark)]
     if (smothered := _compiled_finish()(board)) != NO_POINT:

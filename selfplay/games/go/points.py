@@ -115,5 +115,8 @@ def flood(seeds: Points, allowed: Points) -> Points:
 
 def spoiled_eyes(enemies: Points) -> Points:
     """Where an eye would be false: the points with two enemy stones on their diagonals, or one at the edge."""
-    a, b, c, d = north(east(enemies)), north(west(enemies)), south(east(enemies)), south(west(enemies))
+    a = north(east(enemies))
+    b = north(west(enemies))
+    c = south(east(enemies))
+    d = south(west(enemies))
     return either(in_two(a, b, c, d), both(either(either(a, b), either(c, d)), EDGE))

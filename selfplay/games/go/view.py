@@ -1,6 +1,5 @@
 """Go as features see it: each colour's stones, its chains, and the looser groups that they form."""
 
-from selfplay.games.contract import Side, View
 from selfplay.games.go.board import BLACK, WHITE, Board
 from selfplay.games.go.points import (
     EVERYWHERE,
@@ -28,11 +27,13 @@ from selfplay.games.go.points import (
 from selfplay.native.primitives import struct_at
 from selfplay.native.squares import Squares
 from selfplay.native.structs import Byte, Span, Struct, array, size_of
+from selfplay.rules.contract import Side, View
 
 _MOST_CHAINS = 41  # of one colour: every other point
 _REACH = 3  # steps, within which a stone claims empty points
 _FULL_BOARD = 60  # stones, at which the endgame's weights count alone
-_OURS, _THEIRS = 0, 1
+_OURS = 0
+_THEIRS = 1
 
 
 class Chain(Struct):
@@ -81,7 +82,8 @@ def describe(board: Board, seat: int, side: Stones) -> None:
     ours = load(board.stones, seat)
     store(side._sets, _OURS, ours)
     store(side._sets, _THEIRS, load(board.stones, 1 - seat))
-    side.stones, side.komi = count(ours), board.komi if seat == WHITE else 0.0
+    side.stones = count(ours)
+    side.komi = board.komi if seat == WHITE else 0.0
     for row in range(WIDTH):
         side.rows[row] = row_of(ours, row)
 
@@ -94,13 +96,16 @@ def detail(side: Stones) -> None:
 
 
 def _find_chains(side: Stones, ours: Points, empty: Points) -> None:
-    left, found = ours, 0
+    left = ours
+    found = 0
     while any_of(left):
         stones = flood(single(first_of(left)), ours)
-        liberties, chain = both(neighbours(stones), empty), side.chain(found)
+        liberties = both(neighbours(stones), empty)
+        chain = side.chain(found)
         chain.stones, chain.liberties = count(stones), count(liberties)
         chain.outlets = count(without(both(neighbours(liberties), empty), liberties))
-        left, found = without(left, stones), found + 1
+        left = without(left, stones)
+        found = found + 1
     side.chains = found
 
 
@@ -119,14 +124,19 @@ def _find_groups(side: Stones, ours: Points, theirs: Points, empty: Points) -> N
     held = either(ours, territory)
     joined = either(held, both(in_two(north(ours), south(ours), east(ours), west(ours)), empty))
     sheltered = without(territory, either(neighbours(without(EVERYWHERE, held)), spoiled_eyes(theirs)))
-    left, found = ours, 0
+    left = ours
+    found = 0
     while any_of(left):
-        whole, group = flood(single(first_of(left)), joined), side.group(found)
+        whole = flood(single(first_of(left)), joined)
+        group = side.group(found)
         space = both(whole, sheltered)
         group.stones, group.territory = count(both(whole, ours)), count(both(whole, territory))
-        group.eye_space, group.eyes = count(space), _count_eyes(space)
-        left, found = without(left, whole), found + 1
-    side.territory, side.groups = count(territory), found
+        group.eye_space = count(space)
+        group.eyes = _count_eyes(space)
+        left = without(left, whole)
+        found = found + 1
+    side.territory = count(territory)
+    side.groups = found
 
 
 def _count_eyes(space: Points) -> int:
@@ -135,7 +145,7 @@ def _count_eyes(space: Points) -> int:
     return 1 + any_of(without(space, flood(single(first_of(space)), space)))
 
 
-def stage(board: Board) -> float:
+def phase(board: Board) -> float:
     return count(either(load(board.stones, BLACK), load(board.stones, WHITE))) * (1 / _FULL_BOARD)
 
 
@@ -144,7 +154,7 @@ VIEW = View(
     describe=describe,
     detail=detail,
     costly=("territory", "chains", "groups"),
-    stages=("opening", "endgame"),
-    stage=stage,
+    phases=("opening", "endgame"),
+    phase=phase,
     tapered=True,
 )

@@ -5,8 +5,8 @@ Both show all that the state holds. To show one seat's view, give them the state
 
 from dataclasses import dataclass
 
+from selfplay.games.oh_hell.deal import DEALT, PLAYERS, RANKS, Deal
 from selfplay.games.oh_hell.notation import CARD_NAMES, SUIT_LETTERS, seats_of
-from selfplay.games.oh_hell.table import DEALT, PLAYERS, RANKS, Deal
 from selfplay.native.squares import Squares
 
 SEAT_NAMES = ("West", "North", "East")
@@ -32,7 +32,8 @@ class Scene:
 def scene_of(deal: Deal) -> Scene:
     played = [int(card) for card in deal.played[: deal.played_count]]
     cards = tuple((seat, CARD_NAMES[card]) for seat, card in zip(seats_of(played, deal.turned_up), played))
-    finished, is_dealt = len(cards) - len(cards) % PLAYERS, deal.dealt_count > DEALT
+    finished = len(cards) - len(cards) % PLAYERS
+    is_dealt = deal.dealt_count > DEALT
     in_order = (sorted(Squares(hand), key=lambda card: (card // RANKS, -card)) for hand in deal.hands)
     return Scene(
         hands=tuple(tuple(CARD_NAMES[card] for card in hand) for hand in in_order),

@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from selfplay.games.contract import Game
 from selfplay.games.oh_hell import game, notation
+from selfplay.rules.contract import Game
 
 GAME: Game = dataclasses.replace(
     game.GAME,

@@ -1,33 +1,33 @@
 """Oh Hell's entry in the game contract, with the hands hidden."""
 
-from selfplay.games.contract import Game, Recipe
-from selfplay.games.oh_hell import display, hidden, notation, table
+from selfplay.games.oh_hell import deal, display, hidden, notation
 from selfplay.games.oh_hell.view import VIEW
+from selfplay.rules.contract import Game, Recipe
 
 GAME: Game = Game(
     name="oh-hell",
-    state=table.Deal,
-    players=table.PLAYERS,
+    state=deal.Deal,
+    players=deal.PLAYERS,
     zero_sum=False,
-    max_moves=table.CARDS,
-    max_plies=2 * table.DEALT + 1 + table.PLAYERS,
-    max_payoff=table.TRICKS + table.BONUS,
-    mover=table.mover,
+    max_moves=deal.CARDS,
+    max_plies=2 * deal.DEALT + 1 + deal.PLAYERS,
+    max_payoff=deal.TRICKS + deal.BONUS,
+    mover=deal.mover,
     moves=hidden.moves,
-    odds=table.odds,
-    play=table.play,
-    payoff=table.payoff,
-    is_over=table.is_over,
+    probability=deal.probability,
+    play=deal.play,
+    payoff=deal.payoff,
+    is_over=deal.is_over,
     observe=hidden.observe,
     sample=hidden.sample,
     move_text=notation.move_text,
-    read_move=lambda deal, text: notation.read_card(text),
+    read_move=lambda state, text: notation.read_card(text),
     read_position=lambda text: notation.read_position(GAME, text),
     write_position=notation.write_position,
     seat_names=display.SEAT_NAMES,
     draw=display.draw,
     view=VIEW,
-    vocabulary="selfplay.vocabulary.oh_hell",
+    vocabulary=f"{__package__}.vocabulary",
     recipe=Recipe(
         features=("tricks", "contract", "cards"),
         link="identity",

@@ -1,11 +1,11 @@
 """Oh Hell with cards face down: what a seat sees, and the deals that agree with it."""
 
-from selfplay.games.contract import Moves
-from selfplay.games.oh_hell.table import CARDS, PLAYERS, Deal, open_moves, play
+from selfplay.games.oh_hell.deal import CARDS, PLAYERS, Deal, open_moves, play
 from selfplay.native.primitives import copy, local
 from selfplay.native.random import Random
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Span
+from selfplay.rules.contract import Moves
 
 
 def observe(deal: Deal, seat: int) -> None:
@@ -21,7 +21,8 @@ def sample(deal: Deal, seat: int, random: Random) -> None:
     Each hand is drawn as if it were the only one, until no two share a card. Dealing each from what the one before has
     left would be quicker, but would favour some deals.
     """
-    unplaced, drawn = deal.unplaced(), local(Deal)
+    unplaced = deal.unplaced()
+    drawn = local(Deal)
     while not _draw_hands(deal, unplaced, drawn.hands, random):
         pass
     for other in range(PLAYERS):
@@ -49,7 +50,8 @@ def _draw(possible: Squares, count: int, random: Random) -> Squares:
 def can_be_dealt(deal: Deal) -> bool:
     """Whether the face-down cards can be filled in: by Hall's theorem, if each group of seats has enough to draw on."""
     for group in range(1, 2**PLAYERS):
-        needed, possible = 0, Squares(0)
+        needed = 0
+        possible = Squares(0)
         for seat in Squares(group):
             needed += deal.face_down[seat]
             possible |= deal.unplaced() & ~deal.voids[seat]

@@ -9,15 +9,16 @@ A hand has its spades, hearts, diamonds and clubs, or a `?` for each card if it 
 
 import re
 
-from selfplay.games.contract import Game
-from selfplay.games.oh_hell.table import CARDS, DEALT, FIRST_BID, PLAYERS, RANKS, TRICKS, Deal, best_of
-from selfplay.games.position import Position
+from selfplay.games.oh_hell.deal import CARDS, DEALT, FIRST_BID, PLAYERS, RANKS, TRICKS, Deal, best_of
 from selfplay.native.squares import Squares
+from selfplay.rules.contract import Game
+from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError, quoted
 
 SUIT_LETTERS, SUIT_SIGNS, RANK_LETTERS = "SHDC", "♠♥♦♣", "23456789TJQKA"
 CARD_NAMES = tuple(rank + suit for suit in SUIT_LETTERS for rank in RANK_LETTERS)
-_NONE, _FACE_DOWN = "-", "?"
+_NONE = "-"
+_FACE_DOWN = "?"
 _EXAMPLE = "K84.9.2.A/T65..4.K7/92.J.AK3.2 TD 1,5,5 5H,8H"
 
 

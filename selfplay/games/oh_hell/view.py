@@ -3,9 +3,9 @@
 Features see every hand. With the hands hidden, the search shows them only deals that it has sampled.
 """
 
-from selfplay.games.contract import Side, View
-from selfplay.games.oh_hell.table import NO_BID, PLAYERS, TRICKS, Deal, beating, best_of, playable, suit_of
+from selfplay.games.oh_hell.deal import NO_BID, PLAYERS, TRICKS, Deal, beating, best_of, playable, suit_of
 from selfplay.native.squares import Squares
+from selfplay.rules.contract import Side, View
 
 
 class Hand(Side):
@@ -31,19 +31,28 @@ def _needs(deal: Deal, seat: int) -> int:
 
 
 def describe(deal: Deal, seat: int, side: Hand) -> None:
-    left, right, trick = (seat + 1) % PLAYERS, (seat + 2) % PLAYERS, deal.trick()
-    side.cards, side.left, side.right = deal.hands[seat], deal.hands[left], deal.hands[right]
+    left = (seat + 1) % PLAYERS
+    right = (seat + 2) % PLAYERS
+    trick = deal.trick()
+    side.cards = deal.hands[seat]
+    side.left = deal.hands[left]
+    side.right = deal.hands[right]
     side.trumps = suit_of(deal.turned_up) if deal.seen else Squares(0)
-    side.bid, side.won = deal.bids[seat] if seat < deal.bid_count else NO_BID, deal.won[seat]
+    side.bid = deal.bids[seat] if seat < deal.bid_count else NO_BID
+    side.won = deal.won[seat]
     side.tricks_left = TRICKS - deal.played_count // PLAYERS
     side.left_needs, side.right_needs = _needs(deal, left), _needs(deal, right)
     leader = deal.turn + PLAYERS - len(trick) if deal.bid_count == PLAYERS else 0
-    side.place, side.cards_on_table = (seat + 2 * PLAYERS - leader) % PLAYERS, len(trick)
+    side.place = (seat + 2 * PLAYERS - leader) % PLAYERS
+    side.cards_on_table = len(trick)
     side.playable = playable(side.cards, trick) if side.place >= len(trick) else Squares(0)
-    side.led, side.beating, side.is_winning = Squares(0), Squares(0), False
+    side.led = Squares(0)
+    side.beating = Squares(0)
+    side.is_winning = False
     if len(trick):
         best = best_of(trick, deal.turned_up)
-        side.led, side.beating = suit_of(trick[0]), beating(trick[best], deal.turned_up)
+        side.led = suit_of(trick[0])
+        side.beating = beating(trick[best], deal.turned_up)
         side.is_winning = best == side.place
 
 

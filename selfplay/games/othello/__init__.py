@@ -1,1 +1,3 @@
 """Othello. Black (X) is seat 0 and moves first."""
+
+GAMES = {"othello": "game"}

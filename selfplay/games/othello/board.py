@@ -1,13 +1,14 @@
 """Othello's rules. A player with no move must pass; when neither has one, the empty squares go to the winner."""
 
-from selfplay.games.contract import Moves, State
 from selfplay.games.othello.bitboards import CORNERS, flips, legal_squares, neighbours
 from selfplay.native.primitives import inline
 from selfplay.native.random import mix
 from selfplay.native.squares import Squares, only
+from selfplay.rules.contract import Moves, State
 
 PASS = 64  # any other move is its square
-_FIRST_BLACK, _FIRST_WHITE = only(28) | only(35), only(27) | only(36)
+_FIRST_BLACK = only(28) | only(35)
+_FIRST_WHITE = only(27) | only(36)
 
 
 class Board(State):
@@ -39,7 +40,9 @@ def play(board: Board, move: int) -> None:
     if move != PASS:
         turned = flips(own, other, move)
         own, other = own | turned | only(move), other ^ turned
-    board.own, board.other, board.seat = other, own, 1 - board.seat
+    board.own = other
+    board.other = own
+    board.seat = 1 - board.seat
     board.legal = legal_squares(other, own)
 
 

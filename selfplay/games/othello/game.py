@@ -1,8 +1,8 @@
 """Othello, put together. It is played for the final margin in discs."""
 
-from selfplay.games.contract import Game, Hooks, Recipe
 from selfplay.games.othello import board, notation
 from selfplay.games.othello.view import VIEW
+from selfplay.rules.contract import Game, Hooks, Recipe
 
 GAME = Game(
     name="othello",
@@ -25,7 +25,7 @@ GAME = Game(
     grid=notation.GRID,
     cells=notation.cells,
     view=VIEW,
-    vocabulary="selfplay.vocabulary.othello",
+    vocabulary=f"{__package__}.vocabulary",
     hooks=Hooks(is_legal=board.is_legal, moves_left=board.empty_count, freedom=board.freedom),
     recipe=Recipe(
         features=("squares", "mobility", "danger", "patterns"),

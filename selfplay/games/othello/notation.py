@@ -2,10 +2,10 @@
 
 import re
 
-from selfplay.games.grid import Grid
 from selfplay.games.othello.bitboards import legal_squares
 from selfplay.games.othello.board import PASS, Board
 from selfplay.native.squares import Squares
+from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError
 
 GRID = Grid(8, 8, symmetry="square", top_down=True)
@@ -24,7 +24,8 @@ def read_move(board: Board, text: str) -> int | None:
 
 def cells(board: Board) -> list[str]:
     own, other = _MARKS[board.seat], _MARKS[1 - board.seat]
-    own_discs, other_discs = board.own, board.other
+    own_discs = board.own
+    other_discs = board.other
     return [own if square in own_discs else other if square in other_discs else "" for square in range(64)]
 
 

@@ -1,12 +1,12 @@
 """Othello as features see it. Both colours see the board the same way up."""
 
-from selfplay.games.contract import Side, View
 from selfplay.games.othello.bitboards import legal_squares
 from selfplay.games.othello.board import Board, empty_count
 from selfplay.native.squares import Squares
+from selfplay.rules.contract import Side, View
 
-_MOVES_A_STAGE = 15
-_STAGES = tuple(f"moves {first + 1}-{first + _MOVES_A_STAGE}" for first in range(0, 60, _MOVES_A_STAGE))
+_MOVES_A_PHASE = 15
+_PHASES = tuple(f"moves {first + 1}-{first + _MOVES_A_PHASE}" for first in range(0, 60, _MOVES_A_PHASE))
 
 
 class Discs(Side):
@@ -28,8 +28,8 @@ def detail(side: Discs) -> None:
         side.moves = legal_squares(side.discs, ~(side.discs | side.empty))
 
 
-def stage(board: Board) -> float:
-    return (60 - empty_count(board)) // _MOVES_A_STAGE
+def phase(board: Board) -> float:
+    return (60 - empty_count(board)) // _MOVES_A_PHASE
 
 
-VIEW = View(side=Discs, describe=describe, detail=detail, costly=("moves",), stages=_STAGES, stage=stage)
+VIEW = View(side=Discs, describe=describe, detail=detail, costly=("moves",), phases=_PHASES, phase=phase)

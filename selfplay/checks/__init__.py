@@ -1,0 +1,1 @@
+"""`check`: whether a user's game keeps its contract, and what a feature group does."""

@@ -1,0 +1,102 @@
+"""A game told in words: its moves, what is expected of it, and how it ended."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from selfplay.drawing.renderer import Path, Renderer
+from selfplay.rules.position import Position
+
+
+@dataclass(frozen=True)
+class Step:
+    """A move, or an outcome of chance."""
+
+    ply: int  # how many came before it
+    seat: int  # whose turn it was
+    is_chance: bool
+    name: str
+    path: Path = ()
+
+
+def step_to(after: Position, renderer: Renderer, viewer: int | None = None) -> Step:
+    """The step that led to a position, as far as the `viewer` can tell."""
+    before = after.parent
+    move = after.last_move
+    assert before is not None
+    step = functools.partial(Step, before.plies, before.facts.turn, before.mover is None)
+    if before.mover is None and not renderer.lists_chance:
+        return step("")
+    if viewer is not None and viewer != before.mover and _is_secret(before, after, viewer):
+        return step("(hidden)")
+    if before.mover is None:
+        return step(f"({before.move_text(move)})")
+    return step(renderer.move_name(before, move), renderer.path(before, move))
+
+
+def _is_secret(before: Position, after: Position, viewer: int) -> bool:
+    """Whether some other move would have looked the same."""
+    if before.game.observe is None:
+        return False
+    seen = after.seen_by(viewer)
+    others = (move for move in before.move_codes if move != after.last_move)
+    return any(before.after(move).seen_by(viewer) == seen for move in others)
+
+
+def by_turn(steps: Iterable[Step]) -> list[list[Step]]:
+    """The steps that have a name, grouped while the turn stays with one seat."""
+    turns: list[list[Step]] = []
+    for step in steps:
+        if step.name and turns and turns[-1][-1].seat == step.seat:
+            turns[-1].append(step)
+        elif step.name:
+            turns.append([step])
+    return turns
+
+
+def last_path(steps: Sequence[Step]) -> Path:
+    """Of the latest move, whatever chance has done since."""
+    return next((step.path for step in reversed(steps) if not step.is_chance), ())
+
+
+def line_names(position: Position, line: Iterable[str], renderer: Renderer) -> list[str]:
+    """The engine's line, as a player would write it."""
+    names = []
+    for move in line:
+        position = position.after(position.move_code(move))
+        names.append(step_to(position, renderer).name)
+    return names
+
+
+def status(position: Position, renderer: Renderer, viewer: int | None = None) -> str:
+    """Whose move it is or, at the end, the result."""
+    game = position.game
+    payoffs = position.result
+    if payoffs is None:
+        turn = position.facts.turn
+        whose = "Your move" if turn == viewer else f"{renderer.seat_name(turn)} to move"
+        return "Chance is to move" if position.mover is None else whose + renderer.warning * position.facts.in_check
+    names = ["You" if seat == viewer else name for seat, name in enumerate(renderer.seat_names)]
+    if not game.is_duel:
+        return "Game over: " + ", ".join(f"{name} {payoff:g}" for name, payoff in zip(names, payoffs))
+    if payoffs[0] == payoffs[1]:
+        return "Drawn by repetition" if position.is_repetition else "Drawn"
+    winner = int(payoffs[1] > payoffs[0])
+    return f"{names[winner]} win{'s' * (winner != viewer)}" + f" by {payoffs[winner]:g}" * game.is_for_points
+
+
+def expectation(expected: float, link: str) -> str:
+    """What `Model.expected` gives, for a person."""
+    return f"{expected:.0%}" if link == "logistic" else f"{expected:+.1f} points".replace("-", "−")
+
+
+def largest_terms(parts: Mapping[str, float], count: int) -> list[tuple[str, float]]:
+    """What `Model.explain` gives, with each table's entries added up. The terms after the largest share a row."""
+    totals: defaultdict[str, float] = defaultdict(float)
+    for name, value in parts.items():
+        totals[name.partition("[")[0]] += value
+    ranked = sorted((item for item in totals.items() if abs(item[1]) > 1e-12), key=lambda item: -abs(item[1]))
+    if len(ranked) <= count + 1:
+        return ranked
+    return [*ranked[:count], (f"{len(ranked) - count} smaller terms", sum(value for _, value in ranked[count:]))]

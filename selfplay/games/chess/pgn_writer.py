@@ -1,0 +1,43 @@
+"""Writes chess games in the export format of Portable Game Notation."""
+
+import re
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import cast
+
+from selfplay.games.chess.board import Board
+from selfplay.games.chess.fen import START, write_fen
+from selfplay.games.chess.san import write_moves
+from selfplay.rules.position import Position
+
+_SEVEN_TAGS = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?", "Result": "*"}
+_LONGEST_VALUE = 255
+
+
+def pgn_game(position: Position, tags: Mapping[str, str], comment: str = "") -> str:
+    """The game that led to a position, with a blank line after it. `comment` follows the last move."""
+    first, *later = position.history()
+    return pgn_of_moves(cast(Board, first.state), [step.last_move for step in later], tags, comment)
+
+
+def pgn_of_moves(start: Board, moves: Sequence[int], tags: Mapping[str, str], comment: str = "") -> str:
+    fen = write_fen(start)
+    tags = {**_SEVEN_TAGS, **tags, **({} if fen == START else {"SetUp": "1", "FEN": fen})}
+    words: list[str] = []
+    for ply, move in enumerate(write_moves(start, moves), start.side):
+        if ply % 2 == 0 or not words:
+            words.append(f"{start.move_number + ply // 2}{'...' if ply % 2 else '.'}")
+        words.append(move)
+    if comment:  # A brace would end it early, and a [ or % that wrapping put first on a line would start a tag.
+        words.append("{" + _printable(comment).translate(str.maketrans("{}[]", "()()", "%")) + "}")
+    lines = textwrap.wrap(" ".join([*words, tags["Result"]]), 79, break_long_words=False, break_on_hyphens=False)
+    return "".join(_tag_line(name, value) for name, value in tags.items()) + "\n" + "\n".join(lines) + "\n\n"
+
+
+def _tag_line(name: str, value: str) -> str:
+    escaped = re.sub(r'["\\]', r"\\\g<0>", _printable(value)[:_LONGEST_VALUE])
+    return f'[{name} "{escaped}"]\n'
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -1,0 +1,9 @@
+"""The names for writing Go features. `us` and `them` are each a `Stones`."""
+
+from selfplay.evaluation import vocabulary
+from selfplay.evaluation.vocabulary import *  # noqa: F403
+from selfplay.games.go.notation import GRID
+from selfplay.games.go.view import Stones
+
+__all__ = ["GRID", "Stones"]
+__all__ += vocabulary.__all__

@@ -1,1 +1,0 @@
-"""Self-play, targets, regression and the run folder."""

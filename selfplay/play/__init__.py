@@ -1,0 +1,1 @@
+"""Playing against a model, in the terminal or in a browser."""

@@ -1,0 +1,1 @@
+"""The UCI and GTP servers."""

@@ -1,0 +1,256 @@
+"""The engine's side of the Universal Chess Interface (Stefan Meyer-Kahlen's text of April 2006).
+
+The thread that reads commands never waits for the engine. It answers `uci` itself, and `isready` during a search;
+everything else goes, in order, to a second thread, which loads and compiles the model and then searches.
+"""
+
+import itertools
+import math
+import queue
+import threading
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from selfplay.native.stopping import Stop, new_stop
+from selfplay.search.limit import Clock, Limit
+from selfplay.search.pruning import depth_to_see
+from selfplay.storage.errors import SelfplayError, quoted
+from selfplay.storage.limits import MAX_DEPTH, MAX_HASH_MEGABYTES, MAX_NODES, MAX_SECONDS
+
+if TYPE_CHECKING:
+    from selfplay.rules.position import Position
+    from selfplay.search.engine import Analysis, Session
+
+_COMMANDS = {"uci", "debug", "isready", "setoption", "register", "ucinewgame", "position", "go", "stop"}
+_COMMANDS |= {"ponderhit", "quit"}
+_NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
+_GO_WORDS = (*_NUMBERS, "searchmoves", "ponder", "infinite")
+# Each with its default, least and most.
+_SPINS = {"Hash": (16, 1, MAX_HASH_MEGABYTES), "Move Overhead": (20, 0, 5000), "Threads": (1, 1, 1)}
+_CENTIPAWNS_A_LOGIT = 400 / math.log(10)
+_QUIET_SECONDS = 1.0  # With less time than this for a move, only the last iteration is reported.
+
+
+@dataclass
+class _Go:
+    """One `go`, and what has been said about it since."""
+
+    words: list[str]
+    stop: Stop = field(default_factory=new_stop)
+    released: threading.Event = field(default_factory=threading.Event)  # by `stop` or `ponderhit`
+    answered: threading.Event = field(default_factory=threading.Event)
+
+    def number(self, name: str) -> int | None:
+        most = MAX_SECONDS * 1000 if "time" in name else MAX_NODES
+        try:
+            return min(max(int(self.words[self.words.index(name) + 1]), 0), most)
+        except (ValueError, IndexError):
+            return None
+
+    @property
+    def search_moves(self) -> list[str]:
+        after = self.words[self.words.index("searchmoves") + 1 :] if "searchmoves" in self.words else []
+        return list(itertools.takewhile(lambda word: word not in _GO_WORDS, after))
+
+    def limit(self, seat: int) -> Limit:
+        if "infinite" in self.words:
+            return Limit()
+        left, increment = self.number("wb"[seat] + "time"), self.number("wb"[seat] + "inc")
+        clock = None if left is None else Clock(left / 1000, (increment or 0) / 1000, self.number("movestogo"))
+        depth = self.number("depth")
+        nodes = self.number("nodes")
+        mate = self.number("mate")
+        depth = depth if mate is None or depth is not None else depth_to_see(2 * mate - 1)
+        return Limit(
+            depth=None if depth is None else min(max(depth, 1), MAX_DEPTH),
+            nodes=None if nodes is None else max(nodes, 1),
+            movetime=self.number("movetime"),
+            clock=clock,
+        )
+
+    @property
+    def must_wait(self) -> bool:
+        """Whether `bestmove` has to wait for `stop` or `ponderhit`."""
+        return "infinite" in self.words or "ponder" in self.words
+
+    def halt(self) -> None:
+        self.stop[0] = 1
+        self.released.set()
+
+
+class _Worker:
+    """The engine's state. Only the second thread touches it."""
+
+    def __init__(self, model: str, say: Callable[[str], None]) -> None:
+        self.model_name = model
+        self.say = say
+        self.spins = {name: default for name, (default, _, _) in _SPINS.items()}
+        self.session: Session | None = None
+        self.position: Position | None = None
+        self._last_position: tuple[list[str], Position] | None = None
+
+    def load(self, name: str, megabytes: int) -> None:
+        """If it fails, the engine stays as it was."""
+        from selfplay.evaluation.model_file import load_model
+        from selfplay.search.engine import Session
+
+        model = load_model(name)
+        if model.game.name != "chess":
+            raise SelfplayError(f"UCI is for chess, and {name} is a model of {model.game.name}")
+        is_first = self.session is None
+        self.session = Session(model, megabytes)
+        self.model_name = name
+        self.spins["Hash"] = megabytes
+        if is_first:  # Reading a FEN and a move now spares the clock any compiling later.
+            self.position = model.game.position(str(model.game.position()))
+            self.position.move_code("e4")
+
+    def set_option(self, words: list[str]) -> None:
+        cut = words.index("value") if "value" in words else len(words)
+        name, value = " ".join(words[1:cut]).title(), " ".join(words[cut + 1 :])
+        if name == "Model":
+            self.load(value, self.spins["Hash"])
+        elif name not in _SPINS:
+            raise SelfplayError(f"there is no option {quoted(name)}")
+        elif not (value.isdecimal() and len(value) < 10 and _SPINS[name][1] <= int(value) <= _SPINS[name][2]):
+            raise SelfplayError(f"{name} must be from {_SPINS[name][1]} to {_SPINS[name][2]}, not {quoted(value)}")
+        elif name == "Hash":
+            self.load(self.model_name, int(value))
+        else:
+            self.spins[name] = int(value)
+
+    def new_game(self) -> None:
+        if self.session:
+            self.session.new_game(seed=0)
+
+    def set_position(self, words: list[str]) -> None:
+        """After a bad position there is none, so that `go` cannot answer for the wrong one."""
+        self.position = None
+        if self.session is None:
+            raise SelfplayError("no model is loaded")
+        cut = words.index("moves") if "moves" in words else len(words)
+        known, position = self._last_position or ([], None)
+        extends_last = len(known) > cut and words[: len(known)] == known  # as a game's commands do
+        if position is None or not extends_last:
+            if words[:1] not in (["startpos"], ["fen"]):
+                raise SelfplayError("position needs startpos or fen")
+            position = self.session.model.game.position(None if words[0] == "startpos" else " ".join(words[1:cut]))
+            known = words[: cut + 1]
+        for move in words[len(known) :]:
+            position = position.after(position.move_code(move))  # The GUI decides whether a draw is claimed.
+        self.position = position
+        self._last_position = (words, position)
+
+    def go(self, go: _Go) -> None:
+        move = "0000"
+        try:
+            move = self._search(go)
+        finally:
+            if go.must_wait:
+                go.released.wait()
+            go.answered.set()
+            self.say(f"bestmove {move}")
+
+    def _search(self, go: _Go) -> str:
+        position = self.position
+        session = self.session
+        if position is None or session is None:
+            raise SelfplayError("there is no valid position to search")
+        if not position.move_codes:
+            self.say(f"info depth 0 score {'mate' if position.facts.in_check else 'cp'} 0")
+            return "0000"
+        wanted = go.search_moves
+        limit = go.limit(position.facts.turn)
+        allowed = [move for move in position.move_codes if position.move_text(move) in wanted] if wanted else []
+        session.searcher.stop = go.stop
+        session.overhead = self.spins["Move Overhead"] / 1000
+
+        def report(found: "Analysis") -> None:
+            self._report(found, session.model.scale)
+            if found.mate is not None and 0 < found.mate <= (go.number("mate") or 0):
+                go.stop[0] = 1
+
+        is_hurried = limit.clock is not None and limit.clock.allowance(session.overhead)[1] < _QUIET_SECONDS
+        found = session.think(position, limit, allowed, None if is_hurried else report)
+        report(found)
+        return found.move or "0000"
+
+    def _report(self, found: "Analysis", scale: float) -> None:
+        score = f"cp {round(found.score / scale * _CENTIPAWNS_A_LOGIT)}" if found.mate is None else f"mate {found.mate}"
+        speed = f"nodes {found.nodes} nps {found.nodes / max(found.seconds, 1e-6):.0f} time {1000 * found.seconds:.0f}"
+        self.say(f"info depth {found.depth} score {score} {speed} pv {' '.join(found.line)}")
+
+
+class UciServer:
+    def __init__(self, model: str, version: str, write: Callable[[str], None]) -> None:
+        self._version = version
+        self._write = write
+        self._writing = threading.Lock()
+        self._worker = _Worker(model, self._say)
+        self._jobs: queue.Queue[Callable[[], None] | None] = queue.Queue()
+        self._searches: list[_Go] = []
+
+    def serve(self, lines: Iterable[str]) -> None:
+        """Until `quit`. At the end of the input, a search with a limit is left to finish."""
+        thread = threading.Thread(target=self._work, daemon=True)
+        self._jobs.put(lambda: self._worker.load(self._worker.model_name, self._worker.spins["Hash"]))
+        thread.start()
+        for line in lines:
+            # The protocol says to skip unknown words, and try the rest of the line.
+            words = list(itertools.dropwhile(lambda word: word not in _COMMANDS, line.split()))
+            if words[:1] == ["quit"]:
+                self._halt(self._searches)
+                break
+            if words:
+                self._obey(words[0], words[1:])
+        self._halt(go for go in self._searches if go.must_wait or go.limit(0).is_endless or go.limit(1).is_endless)
+        self._jobs.put(None)
+        while thread.is_alive() and self._worker_has_answers_due():
+            thread.join(0.05)
+
+    def _worker_has_answers_due(self) -> bool:
+        """If all that is left is the first compile, there is no need to wait for it."""
+        return self._jobs.qsize() > 1 or self._worker.session is not None
+
+    def _obey(self, command: str, words: list[str]) -> None:
+        self._searches = [go for go in self._searches if not go.answered.is_set()]
+        if command == "uci":
+            self._introduce()
+        elif command == "isready" and self._searches:
+            self._say("readyok")
+        elif command == "isready":
+            self._jobs.put(lambda: self._say("readyok"))
+        elif command in ("stop", "ponderhit"):  # We never offer a move to ponder on, so a hit just ends the search.
+            self._halt(self._searches)
+        elif command == "go":
+            self._searches.append(go := _Go(words))
+            self._jobs.put(lambda: self._worker.go(go))
+        elif command == "ucinewgame":
+            self._jobs.put(self._worker.new_game)
+        elif command in ("position", "setoption"):
+            action = self._worker.set_position if command == "position" else self._worker.set_option
+            self._jobs.put(lambda: action(words))
+
+    def _introduce(self) -> None:
+        self._say(f"id name selfplay {self._version}")
+        self._say("id author the selfplay developers")
+        for name, (default, least, most) in _SPINS.items():
+            self._say(f"option name {name} type spin default {default} min {least} max {most}")
+        self._say(f"option name Model type string default {self._worker.model_name}")
+        self._say("uciok")
+
+    def _halt(self, searches: Iterable[_Go]) -> None:
+        for go in searches:
+            go.halt()
+
+    def _work(self) -> None:
+        while job := self._jobs.get():
+            try:
+                job()
+            except (SelfplayError, MemoryError) as error:
+                self._say(f"info string error: {error or 'not enough memory'}")
+
+    def _say(self, line: str) -> None:
+        with self._writing:
+            self._write(" ".join(line.splitlines()))

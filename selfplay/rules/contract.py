@@ -1,0 +1,262 @@
+"""What a game must say about itself. Everything above this layer knows a game only through `Game`.
+
+The functions that take a State are compiled (see docs/architecture.md); those that take or give text are plain Python.
+"""
+
+import functools
+import importlib.util
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from selfplay.native.random import Random
+from selfplay.native.structs import Span, Struct
+from selfplay.rules.former_names import former_names
+from selfplay.rules.grid import Grid
+from selfplay.storage.sources import Source
+
+if TYPE_CHECKING:
+    from selfplay.rules.compiled import Rules
+    from selfplay.rules.position import Position
+
+T = TypeVar("T")
+
+CHANCE = -1  # the mover before a roll or a deal
+
+
+class State(Struct):
+    """A position. A game's subclass adds numbers and arrays of them; states are copied and stored as plain bytes."""
+
+
+class Side(Struct):
+    """One seat as a feature sees it: the `us` or `them` of a feature group. A game's subclass adds what it has."""
+
+    seat: int
+    to_move: bool
+
+
+class Moves(Struct):
+    """A list of moves for a game to add to. A move is any int from 0 up."""
+
+    count: int
+    items: Span[int]
+
+    def add(self, move: int) -> None:
+        self.items[self.count] = move
+        self.count += 1
+
+
+class DeclaredFeatures:
+    """What `@features` makes of a function. This layer needs only to recognise one in a game's file."""
+
+
+@former_names(stages="phases", stage="phase")
+@dataclass(frozen=True, kw_only=True)
+class View:
+    """How features see a position."""
+
+    side: type[Side]
+    # (state, seat, side): fills in every field of the seat's side, from that seat's own point of view.
+    describe: Callable[[Any, int, Any], None]
+    # (side): adds the `costly` fields. It is skipped for a model whose features mention none of them.
+    detail: Callable[[Any], None] | None = None
+    costly: tuple[str, ...] = ()
+    # (side, seen): copies a side as the opponent sees it. Without this, `them` is the next seat's own side.
+    reflect: Callable[[Any, Any], None] | None = None
+    # Fields that few moves change. A group that reads no others is remembered rather than worked out again.
+    slow: tuple[str, ...] = ()
+    phases: tuple[str, ...] = ("all",)
+    # (state): the phase's number or, if `tapered`, how far the game is from the first phase (0) to the second (1).
+    phase: Callable[[Any], float] | None = None
+    tapered: bool = False
+
+
+@former_names(wins_exchange="see_at_least", may_skip="allows_null_move", skip="null_move")
+@dataclass(frozen=True, kw_only=True)
+class Hooks:
+    """What a game can tell alpha-beta to make it faster and stronger. Each part is optional."""
+
+    # (state, move): from 1 to 7 for a noisy move, one that changes Eval sharply, by how much it wins; else 0.
+    gain: Callable[[Any, int], int] | None = None
+    # (state, moves): add only the noisy moves, and only the others. Without them, all moves are sifted by `gain`.
+    noisy_moves: Callable[[Any, Moves], None] | None = None
+    quiet_moves: Callable[[Any, Moves], None] | None = None
+    # (state, moves): adds the quiet moves but for those that are never worth playing, such as filling one's own eye.
+    # It must leave the position a move. Only the plain search looks at the rest.
+    sensible_moves: Callable[[Any, Moves], None] | None = None
+    # (state, move): whether any number below 65,536 is a legal move. With it, a remembered move is tried before any
+    # is generated. Only for games whose moves all fit in 16 bits.
+    is_legal: Callable[[Any, int], bool] | None = None
+    # (state, move, least): whether static exchange evaluation (SEE) gives at least so many hundredths of a man.
+    see_at_least: Callable[[Any, int, int], bool] | None = None
+    # (state, move): the key after the move, at least for most moves, so that its table entry can be fetched early.
+    key_after: Callable[[Any, int], int] | None = None
+    # (state): whether the mover must answer a threat, so that Eval means little.
+    in_check: Callable[[Any], bool] | None = None
+    # (state): whether moving is surely better than not, and (state): hands the turn over. For null-move pruning.
+    allows_null_move: Callable[[Any], bool] | None = None
+    null_move: Callable[[Any], None] | None = None
+    # (state, move): a number below `kinds` under which the move's success is remembered. It should tell the
+    # two seats' moves apart.
+    kind: Callable[[Any, int], int] | None = None
+    kinds: int = 256
+    # (state, move): how promising a quiet move looks, on the scale of history, which reaches ±16,384.
+    promise: Callable[[Any, int], int] | None = None
+    # (state): a hash of the position's lasting structure, under which Eval's recent error is remembered.
+    structure: Callable[[Any], int] | None = None
+    # (state): at most how many moves are left, passes aside. With it, the end of the game is solved exactly.
+    moves_left: Callable[[Any], int] | None = None
+    # (state): a quick guess, from 0 to 1,000, at how many good choices the mover has. That solver tries first the
+    # moves that leave the fewest. By default it counts the legal moves.
+    freedom: Callable[[Any], int] | None = None
+    # The selective techniques (search/techniques.py) that pay in this game. Each can miss a move, so is off unasked.
+    selective: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Pieces:
+    """Kinds of piece whose worth can be measured by taking one off the board."""
+
+    names: tuple[str, ...]
+    # (state, seat, kind, nth): removes the seat's nth piece of that kind; False if there is none.
+    remove: Callable[[Any, int, int, int], bool]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recipe:
+    """How the game is best learned. docs/learning.md explains each setting."""
+
+    features: tuple[str, ...] = ()
+    link: str = "logistic"
+    first_games: int = 200  # in the first generation; each later one has `growth` times more, up to `most_games`
+    growth: float = 1.3
+    most_games: int = 5000
+    depth: int | None = None  # if given, self-play searches to this depth instead of counting nodes
+    first_nodes: int = 100  # a move; it grows once generations have reached their full size, up to `most_nodes`
+    most_nodes: int = 1000
+    opening_plies: int = 2  # random moves that start each game
+    random_moves: float = 0.05  # the share of later moves that are random
+    adjudicate: bool = False
+    learns_before_chance: bool = False  # from the positions before each roll, if those are the search's leaves
+    lambda_: float = 0.85
+    lambda_ramp: int = 1  # generations over which λ falls from 1, while the search's scores are still worth little
+    positions_per_game: int = 40
+    window: int = 4  # generations that each fit sees
+    # Whether the penalty pulls towards the last generation's weights instead of zero. The weights then remember games
+    # that have left the window, and a short fit is enough, which suits large tables.
+    incremental: bool = False
+    penalty: float = 3.0
+    smoothing: float = 0.0
+    match_nodes: int = 1000  # a move, in a match that is given no limit, unless `depth` is given
+    match_opening_plies: int = 4
+
+
+@former_names(odds="probability")
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Game:
+    """A game's rules. It ends when `is_over` or `is_drawn` says so, when there is no move, or at `max_plies`."""
+
+    name: str = ""
+    variant_of: str = ""  # a built-in game whose feature groups this built-in game shares
+    state: type[State]
+    players: int = 2
+    zero_sum: bool = True  # With two players, Eval is then my features minus theirs; otherwise it is mine alone.
+    max_moves: int  # in one position
+    max_plies: int  # self-play and matches call a game drawn at this length
+    max_payoff: float = 1  # above 1, the game is played for points
+
+    start: Callable[[Any], None] = lambda state: None  # sets up a state that is all zeros
+    mover: Callable[[Any], int]  # a seat, from 0, or CHANCE; turns need not alternate
+    moves: Callable[[Any, Moves], None]  # adds each legal move, or outcome of chance; a pass is a move like any other
+    play: Callable[[Any, int], None]  # changes the state in place
+    payoff: Callable[[Any, int], float]  # of a seat, once the game has ended other than by a draw rule
+    # If given, it must see every ending, and `moves` is not called after one.
+    is_over: Callable[[Any], bool] | None = None
+    # A draw by rule, worth 0 to all. Having no move outranks it, and perft ignores it.
+    is_drawn: Callable[[Any], bool] | None = None
+    # A hash, equal for positions that count as the same; by default of all bytes.
+    key: Callable[[Any], int] | None = None
+    repetitions: int = 0  # if not 0, the game is drawn when a key occurs this often
+    reversible_plies: Callable[[Any], int] | None = None  # how far back a repetition can lie
+
+    probability: Callable[[Any, int], float] | None = None  # the probability of an outcome of chance
+    turn: Callable[[Any], int] | None = None  # whose turn it is, even before their roll; by default the mover
+    observe: Callable[[Any, int], None] | None = None  # erases from a state all that a seat cannot see
+    sample: Callable[[Any, int, Random], None] | None = None  # fills in what was erased, at random
+
+    move_text: Callable[[Any, int], str] = lambda state, move: str(move)
+    # (state, text): a legal move written in some other way than `move_text`; None if it is not one.
+    read_move: Callable[[Any, str], int | None] | None = None
+    # Text to State and back. Reading raises SelfplayError for anything that the compiled rules could not bear.
+    read_position: Callable[[str], State] | None = None
+    write_position: Callable[[Any], str] | None = None
+    seat_names: tuple[str, ...] = ()
+    grid: Grid | None = None
+    # (state, cell): 0 if it is empty, else the number of its mark, from 1. In a user's file it is `state.cells[cell]`
+    # by default, and brings the defaults in board_game.py.
+    piece: Callable[[Any, int], int] | None = None
+    marks: str = ""  # a letter for each kind of piece; by default one for each seat
+    cells: Callable[[Any], Sequence[str]] | None = None  # a letter for what is on each cell of the grid, or ""
+    draw: Callable[[Any], str] | None = None  # the position for a terminal; by default from `grid` and `cells`
+
+    view: View | None = None
+    vocabulary: str = "selfplay.vocabulary"  # the module whose names a feature file may use without importing them
+    hooks: Hooks = field(default_factory=Hooks)
+    pieces: Pieces | None = None
+    recipe: Recipe = field(default_factory=Recipe)
+    # The loader sets these for a user's file.
+    source: Source | None = None
+    own_features: Mapping[str, DeclaredFeatures] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        from selfplay.rules.declaration import check_declaration
+
+        check_declaration(self)
+
+    def position(self, text: str | None = None) -> "Position":
+        """The starting position, or the one that `text` describes."""
+        from selfplay.rules.position import Position
+
+        return Position.read(self, text)
+
+    @functools.cached_property
+    def rules(self) -> "Rules":
+        from selfplay.rules.compiled import compile_rules
+
+        return compile_rules(self)
+
+    @property
+    def is_built_in(self) -> bool:
+        """Any other game is compiled with bounds checks, and brings its own feature groups."""
+        return self.source is None and self.state.__module__.startswith("selfplay.")
+
+    def part(self, name: str, default: T) -> T:
+        """What the game's package has as `MODULE.NAME`, such as "renderer.RENDERER"; else the default.
+
+        The package is that of the state's class. A part is imported only when it is asked for.
+        """
+        package = self.state.__module__.rpartition(".")[0]
+        module, _, attribute = f"{package}.{name}".rpartition(".")
+        if self.source or not package or importlib.util.find_spec(module) is None:
+            return default
+        return getattr(importlib.import_module(module), attribute, default)
+
+    @property
+    def is_duel(self) -> bool:
+        """Whether there are two players, and one's gain is the other's loss."""
+        return self.players == 2 and self.zero_sum
+
+    @property
+    def is_for_points(self) -> bool:
+        return self.max_payoff > 1
+
+    def seat_name(self, seat: int) -> str:
+        return self.seat_names[seat] if self.seat_names else f"Player {seat + 1}"
+
+    def __repr__(self) -> str:
+        return f"<Game {self.name}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from selfplay.rules.loader import load_game
+
+        return load_game, (self.source or self.name,)

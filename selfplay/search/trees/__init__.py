@@ -1,0 +1,1 @@
+"""The textbook searches in plain Python, on explicit trees, for teaching and as references."""

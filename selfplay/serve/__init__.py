@@ -1,1 +1,0 @@
-"""The engine behind a protocol."""

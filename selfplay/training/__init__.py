@@ -1,0 +1,1 @@
+"""Self-play, targets, the run folder and the learning curve."""

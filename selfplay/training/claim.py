@@ -1,0 +1,102 @@
+"""Taking a run's folder for this process, to start the run or to go on with it."""
+
+import itertools
+import json
+import os
+import shlex
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import filelock
+
+from selfplay.storage.errors import SelfplayError, quoted
+from selfplay.storage.files import WriteError, remove_drafts
+from selfplay.training.run import RECORD, RunFolder
+
+_LOCK = ".lock"
+_OF_THE_SYSTEM = ("lost+found", "Thumbs.db", "desktop.ini")
+
+
+@contextmanager
+def claimed(wanted: RunFolder) -> Iterator[RunFolder]:
+    """A new run, or the stored one if it has the same settings."""
+    with _locked(wanted.path):
+        try:
+            yield _stored(wanted) if (wanted.path / RECORD).exists() else _begun(wanted)
+        except WriteError as error:
+            advice = "the run is unharmed, and the same command resumes it once that is mended"
+            raise WriteError(f"{error.cause}; {advice}", error.path) from None
+
+
+def default_folder(game_name: str, is_same: Callable[[RunFolder], bool]) -> Path:
+    """The folder under runs/ that already holds this run, or else a new one."""
+
+    def will_do(folder: Path) -> bool:
+        with suppress(SelfplayError):
+            return not os.path.lexists(folder) or is_same(RunFolder.open(folder))
+        return False
+
+    return next(filter(will_do, (Path("runs", f"{game_name}-{number}") for number in itertools.count(1))))
+
+
+def differences(stored: RunFolder, settings: Mapping[str, object]) -> list[str]:
+    """A setting that is newer than the run is not among its own, and so takes its default."""
+    return [
+        f"{name} is {_shown(value)} there and {_shown(settings[name])} here"
+        for name, value in stored.settings.items()
+        if settings.get(name, value) != value
+    ]
+
+
+def _begun(wanted: RunFolder) -> RunFolder:
+    remove_drafts(wanted.path)
+    wanted.save()
+    return wanted
+
+
+def _stored(wanted: RunFolder) -> RunFolder:
+    stored = RunFolder.open(wanted.path)
+    if found := differences(stored, wanted.settings):
+        cause = f"it holds a run with other settings ({'; '.join(found)})"
+        command = f"{stored.command} --out {shlex.quote(str(stored.path))}"
+        raise SelfplayError(f"{cause}; choose another folder, or resume it with: {command}", stored.path)
+    for folder in (stored.path, *stored.path.glob("generations/*/")):
+        remove_drafts(folder)
+    return stored
+
+
+def _shown(setting: object) -> str:
+    match setting:
+        case {"file": str(name), "sha256": str(digest)}:
+            return f"{name} (hash {digest[:8]})"
+        case [*parts] if parts:
+            return ",".join(map(_shown, parts))
+        case None | []:
+            return "not set"
+    return json.dumps(setting).strip('"')
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """The system drops the lock when its process dies."""
+    lock = filelock.FileLock(path / _LOCK, timeout=0)
+    try:
+        _check_it_is_ours(path)
+        path.mkdir(parents=True, exist_ok=True)
+        lock.acquire()
+    except filelock.Timeout:
+        raise SelfplayError("another process is working on this run", path) from None
+    except OSError as error:
+        raise SelfplayError(f"cannot use it as a run's folder: {error.strerror}", path) from None
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _check_it_is_ours(path: Path) -> None:
+    names = [file.name for file in path.iterdir()] if path.exists() else []
+    others = sorted(name for name in names if not name.startswith(".") and name not in _OF_THE_SYSTEM)
+    if others and RECORD not in others:
+        raise SelfplayError(f"the folder is not a run, and holds {quoted(others[0])}; choose a new or empty one", path)

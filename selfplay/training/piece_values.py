@@ -1,0 +1,88 @@
+"""What a piece is really worth to a model.
+
+Raw material weights mislead, as squares and mobility absorb part of a piece's value. A piece's *effective* value is
+how much Eval falls when it is taken off the board, on average over real positions.
+"""
+
+import functools
+from collections.abc import Callable
+
+from selfplay.arena.batches import Batch, Pairing, play_batch
+from selfplay.arena.openings import Book
+from selfplay.arena.players import Player
+from selfplay.evaluation.evaluator import Evaluator
+from selfplay.evaluation.model import Model
+from selfplay.native.build import Native, build
+from selfplay.native.primitives import copy, local, struct_at
+from selfplay.native.stopping import new_stop
+from selfplay.native.structs import Byte, Int32, Span, size_of
+from selfplay.regression.rows import Samples
+from selfplay.rules.contract import Game, State
+from selfplay.search.limit import Limit
+from selfplay.training.targets import Sampling, samples_from
+
+_MOST_POSITIONS = 2000
+_GAMES = 40
+
+
+def _measure_function(game: Game) -> Callable[..., float]:
+    assert game.pieces is not None
+    own = game.state
+    remove = game.pieces.remove
+    state_bytes = size_of(game.state)
+    seats = game.players
+
+    def measure(evaluator: Evaluator, states: Span[Byte], turns: Span[Int32], kind: int) -> float:
+        total = 0.0
+        count = 0
+        without: State = local(own)
+        for index in range(len(turns)):
+            state = struct_at(own, states, index * state_bytes)
+            seat = index % seats
+            nth = 0
+            before = evaluator.evaluate(state, turns[index], seat)
+            copy(without, state)
+            while remove(without, seat, kind, nth):
+                total += before - evaluator.evaluate(without, turns[index], seat)
+                count = count + 1
+                nth = nth + 1
+                copy(without, state)
+        return total / max(count, 1)
+
+    return measure
+
+
+@functools.cache
+def compiled_measure(game: Game) -> Native:
+    return build(f"the piece values of {game.name}", _measure_function(game), checked=not game.is_built_in)["measure"]
+
+
+def piece_values(model: Model, samples: Samples) -> dict[str, float]:
+    """In the model's units; empty for a game without pieces."""
+    if model.game.pieces is None:
+        return {}
+    spread = samples.where(slice(None, None, len(samples) // _MOST_POSITIONS + 1))
+    measure = compiled_measure(model.game)
+    evaluator = model.new_evaluator()
+    names = model.game.pieces.names
+    return {name: measure(evaluator, spread.states.ravel(), spread.turns, kind) for kind, name in enumerate(names)}
+
+
+def in_units_of_first(values: dict[str, float]) -> dict[str, float]:
+    """Such as pawns. Unchanged if the first piece is worth nothing."""
+    unit = next(iter(values.values()), 0.0)
+    return {name: value / unit for name, value in values.items()} if unit > 1e-9 else values
+
+
+def values_in_own_games(model: Model) -> dict[str, float]:
+    """Over the positions of a few quick games that the model plays against itself."""
+    game = model.game
+    recipe = model.game.recipe
+    if game.pieces is None:
+        return {}
+    book = Book.read(game, None)
+    seating = (0,) * game.players
+    pairings = tuple(Pairing(book.opening(index, recipe.opening_plies, 0), seating, index) for index in range(_GAMES))
+    player = Player("self", Limit(soft_nodes=recipe.first_nodes), model)
+    played = play_batch(Batch(game, (player,), pairings), new_stop())
+    return piece_values(model, samples_from(game, played, Sampling(1.0, True, recipe.positions_per_game), seed=0))
