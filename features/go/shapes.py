@@ -33,7 +33,8 @@ def shapes(us: Stones, them: Stones, f: Terms) -> None:
             f.two[SMALL_ENTRIES[9 * below + above]] += 1
             below = above
     for column in range(7):
-        below, middle = strip(us, them, 0, column, 0b111), strip(us, them, 1, column, 0b111)
+        below = strip(us, them, 0, column, 0b111)
+        middle = strip(us, them, 1, column, 0b111)
         for row in range(2, 9):
             above = strip(us, them, row, column, 0b111)
             f.three[LARGE_ENTRIES[729 * below + 27 * middle + above]] += 1

@@ -15,12 +15,12 @@ MAX_MOVES = 3060  # the ways to share four steps among fifteen men
 _POINT_KEYS = Table(int, (mix(point) >> 3 for point in range(PLACES)))
 
 
-class _Walk(Struct):
-    """The ways of playing a roll, as they are tried."""
+class _PartialMove(Struct):
+    """The state of the depth-first search through the ways to play a roll."""
 
     men: Span[Int8] = array(PLACES)
     blocked: Squares
-    targets: Squares
+    blots: Squares
     dice: Span[Int8] = array(5)  # in the order of play, then 0
     first: int  # where our moves begin in the list
     most_pips: int
@@ -34,27 +34,27 @@ def moves(board: Board, found: Moves) -> None:
             if not (board.is_opening and is_double(roll)):
                 found.add(roll)
         return
-    walk = local(_Walk)
+    partial = local(_PartialMove)
     held = Squares(0)
     ours, theirs = board.men_of(board.turn), board.men_of(1 - board.turn)
     for point in range(1, PLACES):
-        walk.men[point] = ours[point]
+        partial.men[point] = ours[point]
         held |= Squares(int(ours[point] > 0)) << point
     for point in range(1, BAR):
-        walk.blocked |= Squares(int(theirs[BAR - point] > 1)) << point
-        walk.targets |= Squares(int(theirs[BAR - point] == 1)) << point
+        partial.blocked |= Squares(int(theirs[BAR - point] > 1)) << point
+        partial.blots |= Squares(int(theirs[BAR - point] == 1)) << point
     high = board.roll // 10
     low = board.roll % 10
-    walk.first = found.count
-    walk.dice[0] = high
-    walk.dice[1] = low
+    partial.first = found.count
+    partial.dice[0] = high
+    partial.dice[1] = low
     if high == low:
-        walk.dice[2] = walk.dice[3] = high
-    _extend(walk, found, held, BAR, 0, 0, 0, Squares(0))
+        partial.dice[2] = partial.dice[3] = high
+    _extend(partial, found, held, BAR, 0, 0, 0, Squares(0))
     if high != low:
-        walk.dice[0] = low
-        walk.dice[1] = high
-        _extend(walk, found, held, BAR, 0, 0, 0, Squares(0))
+        partial.dice[0] = low
+        partial.dice[1] = high
+        _extend(partial, found, held, BAR, 0, 0, 0, Squares(0))
 
 
 def _sources(held: Squares, blocked: Squares, die: int) -> Squares:
@@ -68,45 +68,45 @@ def _sources(held: Squares, blocked: Squares, die: int) -> Squares:
 
 
 def _extend(
-    walk: _Walk, found: Moves, held: Squares, rear: int, steps: int, move: int, key: int, hits: Squares
+    partial: _PartialMove, found: Moves, held: Squares, rear: int, steps: int, move: int, key: int, hits: Squares
 ) -> None:
     """Tries each way to go on with a move, from points no farther back than `rear`."""
-    die = walk.dice[steps]
-    sources = _sources(held, walk.blocked, die) & (only(rear + 1) - 1) if die else Squares(0)
+    die = partial.dice[steps]
+    sources = _sources(held, partial.blocked, die) & (only(rear + 1) - 1) if die else Squares(0)
     if not sources:
-        _offer(walk, found, steps, move, key + mix(int(hits)))
+        _offer(partial, found, steps, move, key + mix(int(hits)))
     while sources:
         source = highest(sources)
         sources ^= only(source)
         target = max(source - die, OFF)
-        walk.men[source] -= 1
-        walk.men[target] += 1
+        partial.men[source] -= 1
+        partial.men[target] += 1
         _extend(
-            walk,
+            partial,
             found,
-            (held if walk.men[source] else held ^ only(source)) | only(target) & ~only(OFF),
-            source if walk.dice[2] else BAR,
+            (held if partial.men[source] else held ^ only(source)) | only(target) & ~only(OFF),
+            source if partial.dice[2] else BAR,
             steps + 1,
             move | step_code(source, die) << STEP_BITS * steps,
             key + _POINT_KEYS[target] - _POINT_KEYS[source],
-            hits | walk.targets & only(target),
+            hits | partial.blots & only(target),
         )
-        walk.men[source] += 1
-        walk.men[target] -= 1
+        partial.men[source] += 1
+        partial.men[target] -= 1
 
 
-def _offer(walk: _Walk, found: Moves, steps: int, move: int, result: int) -> None:
+def _offer(partial: _PartialMove, found: Moves, steps: int, move: int, result: int) -> None:
     pips = 0
-    for die in walk.dice[:steps]:
+    for die in partial.dice[:steps]:
         pips += die
-    if pips < walk.most_pips:
+    if pips < partial.most_pips:
         return
-    if pips > walk.most_pips:
-        walk.most_pips = pips
-        found.count = walk.first
-    if not walk.dice[2]:
-        for earlier in walk.results[: found.count - walk.first]:
+    if pips > partial.most_pips:
+        partial.most_pips = pips
+        found.count = partial.first
+    if not partial.dice[2]:
+        for earlier in partial.results[: found.count - partial.first]:
             if earlier == result:
                 return
-        walk.results[found.count - walk.first] = result
+        partial.results[found.count - partial.first] = result
     found.add(move)

@@ -1,4 +1,4 @@
-"""English checkers, put together.
+"""English checkers' entry in the game contract.
 
 It is drawn at once by a threefold repetition, or by forty moves each with no capture and no move by a man.
 """
@@ -8,8 +8,9 @@ from selfplay.games.checkers.board import DRAWING_PLIES
 from selfplay.games.checkers.hooks import HOOKS
 from selfplay.games.checkers.view import PIECES, VIEW
 from selfplay.rules.contract import Game, Recipe
+from selfplay.rules.position import Position
 
-GAME = Game(
+GAME: Game = Game(
     name="checkers",
     state=board.Board,
     max_moves=notation.MOST_MOVES,
@@ -25,7 +26,7 @@ GAME = Game(
     repetitions=3,
     reversible_plies=lambda position: position.halfmove_clock,
     move_text=notation.move_text,
-    read_move=notation.read_move,
+    read_move=lambda state, text: notation.find_move(state, text, Position(GAME, state).move_codes),
     read_position=notation.read_fen,
     write_position=notation.write_fen,
     seat_names=notation.SEAT_NAMES,

@@ -1,4 +1,4 @@
-"""What checkers tells the search. A forced capture plays the part of a check: Eval means little until it is made."""
+"""Search hooks for checkers. A forced capture plays the part of a check: Eval means little until it is made."""
 
 from selfplay.games.checkers.board import (
     CROWNING_ROWS,

@@ -8,9 +8,7 @@
 """
 
 import re
-from collections.abc import Iterator
-
-import numpy as np
+from collections.abc import Iterable, Iterator
 
 from selfplay.games.checkers.board import (
     BLACK,
@@ -21,14 +19,12 @@ from selfplay.games.checkers.board import (
     WHITE,
     Board,
     find_jumpers,
-    legal_moves,
     origin_of,
     path_of,
     target_of,
 )
 from selfplay.native.build import lazily_built
 from selfplay.native.squares import Squares, only
-from selfplay.rules.contract import Moves
 from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
 
@@ -45,7 +41,6 @@ _PIECES = re.compile(r"(K?)(\d{1,2})(?:-(\d{1,2}))?", re.ASCII)
 _MOVE = re.compile(r"\d{1,2}(?: ?[-x:×] ?\d{1,2})+", re.ASCII)
 
 _compiled_find_jumpers = lazily_built("checkers positions", find_jumpers)
-_compiled_legal_moves = lazily_built("checkers moves", legal_moves)
 
 
 def read_fen(text: str) -> Board:
@@ -111,14 +106,12 @@ def move_text(board: Board, move: int) -> str:
     return ("x" if path_of(move) else "-").join(map(str, _stops(move)))
 
 
-def read_move(board: Board, text: str) -> int | None:
+def find_move(board: Board, text: str, legal: Iterable[int]) -> int | None:
     """Takes any of the usual separators, and a capture by its first and last squares alone: 15x31."""
     if not _MOVE.fullmatch(text.lower()):
         return None
     numbers = [int(number) for number in re.findall(r"\d+", text)]
-    legal = Moves(items=np.zeros(MOST_MOVES, np.int64))
-    _compiled_legal_moves()(board, legal)
-    stops = {int(move): _stops(int(move)) for move in legal.items[: legal.count]}
+    stops = {move: _stops(move) for move in legal}
     fitting = [move for move, path in stops.items() if numbers in (path, [path[0], path[-1]])]
     if len(fitting) > 1:
         raise SelfplayError(f"{quoted(text)} could be {' or '.join(move_text(board, move) for move in fitting)}")

@@ -17,7 +17,7 @@ class Team(Side):
     empty: Squares  # the dark squares with no piece of either colour
 
 
-def _turned(squares: Squares) -> Squares:
+def _rotated(squares: Squares) -> Squares:
     """A half turn: upside down, then left to right."""
     squares = flip(squares)
     squares = squares >> 1 & 0x5555555555555555 | (squares & 0x5555555555555555) << 1
@@ -26,19 +26,20 @@ def _turned(squares: Squares) -> Squares:
 
 
 def _upright(squares: Squares, seat: int) -> Squares:
-    return _turned(squares) if seat == BLACK else squares
+    return _rotated(squares) if seat == BLACK else squares
 
 
 def describe(board: Board, seat: int, team: Team) -> None:
-    team.pieces, team.empty = _upright(board.pieces[seat], seat), _upright(empty_squares(board), seat)
+    team.pieces = _upright(board.pieces[seat], seat)
+    team.empty = _upright(empty_squares(board), seat)
     team.kings = team.pieces & _upright(board.kings, seat)
     team.men = team.pieces ^ team.kings
 
 
 def reflect(team: Team, seen: Team) -> None:
-    seen.men = _turned(team.men)
-    seen.kings = _turned(team.kings)
-    seen.empty = _turned(team.empty)
+    seen.men = _rotated(team.men)
+    seen.kings = _rotated(team.kings)
+    seen.empty = _rotated(team.empty)
     seen.pieces = seen.men | seen.kings
 
 

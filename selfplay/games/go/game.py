@@ -1,4 +1,4 @@
-"""Go on a 9×9 board with a komi of 7.5, put together."""
+"""Go's entry in the game contract: a 9×9 board and a komi of 7.5."""
 
 from selfplay.games.go import board, notation
 from selfplay.games.go.hooks import HOOKS

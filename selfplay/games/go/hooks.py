@@ -1,4 +1,4 @@
-"""What Go tells the search: which moves make no sense, and which to try first."""
+"""Search hooks for Go: forward pruning of eye-filling moves, and move ordering."""
 
 from selfplay.games.go.board import PASS, Board, add_stone_moves, empty_points, is_legal, lead
 from selfplay.games.go.points import (
@@ -7,11 +7,11 @@ from selfplay.games.go.points import (
     both,
     count,
     either,
+    false_eyes,
     load,
     meet,
     neighbours,
     single,
-    spoiled_eyes,
     without,
 )
 from selfplay.rules.contract import Hooks, Moves
@@ -25,7 +25,7 @@ def sensible_moves(board: Board, found: Moves) -> None:
     ours = load(board.stones, board.side)
     theirs = load(board.stones, 1 - board.side)
     first = found.count
-    not_eyes = either(neighbours(without(EVERYWHERE, ours)), spoiled_eyes(theirs))
+    not_eyes = either(neighbours(without(EVERYWHERE, ours)), false_eyes(theirs))
     add_stone_moves(board, both(empty_points(board), not_eyes), found)
     if found.count == first or lead(board, board.side) >= 0:
         found.add(PASS)

@@ -11,7 +11,8 @@ from selfplay.native.structs import Span
 
 Points = tuple[Squares, Squares]
 
-WIDTH, SIZE = 9, 81
+WIDTH = 9
+SIZE = WIDTH * WIDTH
 SPLIT = 63  # the first point of the second word
 _LAST_ROW = SPLIT - WIDTH  # of the first word
 
@@ -22,7 +23,8 @@ def points_of(numbers: Iterable[int]) -> Points:
     return Squares(bits & 2**SPLIT - 1), Squares(bits >> SPLIT)
 
 
-NOWHERE, EVERYWHERE = points_of(()), points_of(range(SIZE))
+NOWHERE = points_of(())
+EVERYWHERE = points_of(range(SIZE))
 EDGE = points_of(point for point in range(SIZE) if {point // WIDTH, point % WIDTH} & {0, WIDTH - 1})
 _NOT_WEST = points_of(point for point in range(SIZE) if point % WIDTH != 0)
 _NOT_EAST = points_of(point for point in range(SIZE) if point % WIDTH != WIDTH - 1)
@@ -113,7 +115,7 @@ def flood(seeds: Points, allowed: Points) -> Points:
     return reached
 
 
-def spoiled_eyes(enemies: Points) -> Points:
+def false_eyes(enemies: Points) -> Points:
     """Where an eye would be false: the points with two enemy stones on their diagonals, or one at the edge."""
     a = north(east(enemies))
     b = north(west(enemies))

@@ -10,6 +10,7 @@ from selfplay.games.go.points import (
     count,
     east,
     either,
+    false_eyes,
     first_of,
     flood,
     in_two,
@@ -19,7 +20,6 @@ from selfplay.games.go.points import (
     row_of,
     single,
     south,
-    spoiled_eyes,
     store,
     west,
     without,
@@ -53,7 +53,8 @@ class Group(Struct):
     eyes: Byte  # separate parts of that space, up to 2
 
 
-_CHAIN_BYTES, _GROUP_BYTES = size_of(Chain), size_of(Group)
+_CHAIN_BYTES = size_of(Chain)
+_GROUP_BYTES = size_of(Group)
 
 
 class Stones(Side):
@@ -102,7 +103,8 @@ def _find_chains(side: Stones, ours: Points, empty: Points) -> None:
         stones = flood(single(first_of(left)), ours)
         liberties = both(neighbours(stones), empty)
         chain = side.chain(found)
-        chain.stones, chain.liberties = count(stones), count(liberties)
+        chain.stones = count(stones)
+        chain.liberties = count(liberties)
         chain.outlets = count(without(both(neighbours(liberties), empty), liberties))
         left = without(left, stones)
         found = found + 1
@@ -123,14 +125,15 @@ def _find_groups(side: Stones, ours: Points, theirs: Points, empty: Points) -> N
     territory = _territory(ours, theirs, empty)
     held = either(ours, territory)
     joined = either(held, both(in_two(north(ours), south(ours), east(ours), west(ours)), empty))
-    sheltered = without(territory, either(neighbours(without(EVERYWHERE, held)), spoiled_eyes(theirs)))
+    sheltered = without(territory, either(neighbours(without(EVERYWHERE, held)), false_eyes(theirs)))
     left = ours
     found = 0
     while any_of(left):
         whole = flood(single(first_of(left)), joined)
         group = side.group(found)
         space = both(whole, sheltered)
-        group.stones, group.territory = count(both(whole, ours)), count(both(whole, territory))
+        group.stones = count(both(whole, ours))
+        group.territory = count(both(whole, territory))
         group.eye_space = count(space)
         group.eyes = _count_eyes(space)
         left = without(left, whole)

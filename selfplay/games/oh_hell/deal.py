@@ -11,7 +11,8 @@ from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Int8, Span, array
 from selfplay.rules.contract import CHANCE, Moves, State
 
-PLAYERS, TRICKS = 3, 7
+PLAYERS = 3
+TRICKS = 7
 RANKS, SUITS = 13, 4
 CARDS = FIRST_BID = RANKS * SUITS
 DEALT = PLAYERS * TRICKS
@@ -51,10 +52,14 @@ def suit_of(card: int) -> Squares:
     return Squares(2**RANKS - 1) << card // RANKS * RANKS
 
 
+def above(card: int) -> Squares:
+    """The higher cards of its suit."""
+    return suit_of(card) & ~(only(card + 1) - 1)
+
+
 def beating(card: int, turned_up: int) -> Squares:
     """The cards that would take a trick from this one."""
-    higher = suit_of(card) & ~(only(card + 1) - 1)
-    return higher if turned_up in suit_of(card) else higher | suit_of(turned_up)
+    return above(card) if turned_up in suit_of(card) else above(card) | suit_of(turned_up)
 
 
 def best_of(trick: Span[Int8], turned_up: int) -> int:

@@ -15,7 +15,9 @@ from selfplay.rules.contract import Game
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError, quoted
 
-SUIT_LETTERS, SUIT_SIGNS, RANK_LETTERS = "SHDC", "♠♥♦♣", "23456789TJQKA"
+SUIT_LETTERS = "SHDC"
+SUIT_SIGNS = "♠♥♦♣"
+RANK_LETTERS = "23456789TJQKA"
 CARD_NAMES = tuple(rank + suit for suit in SUIT_LETTERS for rank in RANK_LETTERS)
 _NONE = "-"
 _FACE_DOWN = "?"

@@ -3,13 +3,8 @@
 from selfplay.evaluation import vocabulary
 from selfplay.evaluation.vocabulary import *  # noqa: F403
 from selfplay.evaluation.vocabulary import Squares, only
-from selfplay.games.oh_hell.deal import NO_BID, suit_of
+from selfplay.games.oh_hell.deal import NO_BID, above, suit_of
 from selfplay.games.oh_hell.view import Hand
-
-
-def above(card: int) -> Squares:
-    """The higher cards of its suit."""
-    return suit_of(card) & ~(only(card + 1) - 1)
 
 
 def below(card: int) -> Squares:

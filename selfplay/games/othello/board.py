@@ -65,6 +65,6 @@ def is_legal(board: Board, move: int) -> bool:
 
 
 def freedom(board: Board) -> int:
-    """Moves count most, corners twice; then the empty squares where moves may yet appear."""
-    openings = neighbours(board.other) & ~(board.own | board.other)
-    return 4 * (len(board.legal) + len(board.legal & CORNERS)) + len(openings) + 4 * len(CORNERS & ~board.other)
+    """Weighted mobility. Moves count most, corners twice; then the empty squares where moves may yet appear."""
+    frontier = neighbours(board.other) & ~(board.own | board.other)
+    return 4 * (len(board.legal) + len(board.legal & CORNERS)) + len(frontier) + 4 * len(CORNERS & ~board.other)

@@ -1,4 +1,4 @@
-"""Othello, put together. It is played for the final margin in discs."""
+"""Othello's entry in the game contract. It is played for the final margin in discs."""
 
 from selfplay.games.othello import board, notation
 from selfplay.games.othello.view import VIEW

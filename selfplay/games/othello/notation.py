@@ -24,9 +24,7 @@ def read_move(board: Board, text: str) -> int | None:
 
 def cells(board: Board) -> list[str]:
     own, other = _MARKS[board.seat], _MARKS[1 - board.seat]
-    own_discs = board.own
-    other_discs = board.other
-    return [own if square in own_discs else other if square in other_discs else "" for square in range(64)]
+    return [own if square in board.own else other if square in board.other else "" for square in range(64)]
 
 
 def write_position(board: Board) -> str:

@@ -32,10 +32,6 @@ def has_line(marks: Squares) -> bool:
     return False
 
 
-def start(board: Board) -> None:
-    """The empty board is all zeros."""
-
-
 def mover(board: Board) -> int:
     return len(board.marks[0] | board.marks[1]) & 1
 
@@ -84,7 +80,6 @@ GAME = Game(
     state=Board,
     max_moves=9,
     max_plies=9,
-    start=start,
     mover=mover,
     moves=moves,
     play=play,
