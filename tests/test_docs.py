@@ -15,8 +15,8 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# experiments/fresh_install.py, test_cluster.py and test_web.py run these.
-RUN_ELSEWHERE = re.compile(r"(make|pip|dask|python -m experiments)\b|.*--(web|cluster)\b")
+# experiments/release/fresh_install.py, test_cluster.py and test_web.py run these.
+RUN_ELSEWHERE = re.compile(r"(make|pip|dask|python -m (experiments|tests))\b|.*--(web|cluster)\b")
 
 
 def blocks(page):
@@ -54,12 +54,12 @@ def test_links_and_experiments_exist(page):
         assert target.exists(), name
         titles = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE) if heading else [""]
         assert heading in [re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-") for title in titles]
-    for name in re.findall(r"\bexperiments\.(\w+)", text):
-        assert (ROOT / "experiments" / f"{name}.py").exists(), name
+    for name in re.findall(r"\b(?:experiments|tests)(?:\.\w+)+", text):
+        assert (ROOT / f"{name.replace('.', '/')}.py").exists(), name
 
 
 def test_the_quickstart(tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", ["quickstart", str(tmp_path), "0.01"])
-    runpy.run_module("experiments.quickstart")
+    runpy.run_path(str(ROOT / "examples" / "quickstart.py"))
     assert "Elo" in capsys.readouterr().out
     assert (tmp_path / "curve.svg").exists()

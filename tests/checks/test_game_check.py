@@ -2,13 +2,13 @@ import dataclasses
 
 import pytest
 
-from experiments.othello_rules import CONNECT_FOUR
 from selfplay.checks.game_check import check_game
 from selfplay.rules.contract import Game
 from selfplay.rules.grid import Grid
 from selfplay.rules.loader import built_in_games, load_game
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError
+from tests.oracles.othello import CONNECT_FOUR
 
 # Three seats each roll a hidden die, then stay or fold. `fault` picks a bug, so that all share one compilation.
 DICE = """

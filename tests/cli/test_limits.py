@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
-from experiments.processes import output_of, started
 from selfplay.storage import limits
+from tests.support.processes import output_of, started
 
 MODEL, MATCH = "tic-tac-toe/textbook", ("match", "tic-tac-toe/textbook", "random")
 
@@ -61,12 +61,12 @@ def test_a_number_past_its_limit(cli, words, most):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it caps memory and time in Linux's way")
 def test_mutated_input_is_taken_or_refused():
-    with started("--mutations", 2000, "--games", "chess,othello", program=("-m", "experiments.fuzz")) as process:
+    with started("--mutations", 2000, "--games", "chess,othello", program=("-m", "tests.stress.fuzz")) as process:
         outcomes = json.loads(output_of(process))
     assert set(outcomes) >= {"positions", "moves", "models", "books", "trees", "UCI lines", "GTP lines"}
     assert all(set(counts) == {"taken", "refused"} for counts in outcomes.values())
 
 
 def test_the_most_moves_and_a_very_long_game_stay_in_range():
-    with started("--games", "chess", "--rounds", 1, "--search-only", program=("-m", "experiments.soak")) as process:
+    with started("--games", "chess", "--rounds", 1, "--search-only", program=("-m", "tests.stress.soak")) as process:
         assert "a position with 218 moves, a game of 1,000 plies" in output_of(process)

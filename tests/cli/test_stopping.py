@@ -6,9 +6,9 @@ import signal
 import pytest
 from small_runs import COMMAND, train, without_plots  # noqa: F401 (a fixture)
 
-from experiments.cold_starts import cold_starts
-from experiments.kill_runs import games_and_models, kill_repeatedly
-from experiments.processes import started, wait_until
+from tests.stress.cold_starts import cold_starts
+from tests.stress.kill_runs import games_and_models, kill_repeatedly
+from tests.support.processes import started, wait_until
 
 DEAF = """
 import hashlib

@@ -1,5 +1,6 @@
 import json
 import pickle
+from pathlib import Path
 
 import chess
 import numpy as np
@@ -11,7 +12,9 @@ from selfplay.evaluation.evaluator import new_recorder
 from selfplay.native.structs import bytes_of
 from selfplay.regression.design import Design
 from selfplay.regression.rows import Samples, pack_rows
+from selfplay.rules.loader import built_in_games
 
+GAME_FILES = [Path(__file__).parents[2] / "examples" / name for name in ("connect_four.py", "pig.py", "battleships.py")]
 CHESS = selfplay.game("chess")
 BY_HAND = {
     "format": "selfplay-model",
@@ -35,7 +38,7 @@ def design_of(model, positions):
     return Design.of(model.layout, pack_rows(new_recorder(model.layout), samples))
 
 
-@pytest.mark.parametrize("game", ["chess", "tic-tac-toe"])
+@pytest.mark.parametrize("game", [*built_in_games(), *map(str, GAME_FILES)], ids=lambda game: Path(game).stem)
 def test_search_regression_and_explanation_see_the_same_eval(game):
     model, positions = random_model(game), random_positions(game, 60, seed=1, most_plies=250)
     evals = [model.evaluate(position) for position in positions]

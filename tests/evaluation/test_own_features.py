@@ -11,13 +11,13 @@ from playing import random_model, random_positions
 from scipy.special import expit
 
 import selfplay
-from experiments.trial_errors import verdict_between_equals
 from selfplay.evaluation.evaluator import new_recorder
 from selfplay.native.structs import bytes_of
 from selfplay.regression.design import Design
 from selfplay.regression.fitting import Fitter
 from selfplay.regression.rows import Samples, pack_rows
 from selfplay.regression.standard_errors import standard_errors
+from tests.stress.trial_errors import verdict_between_equals
 
 PASSED = Path(__file__).parents[2] / "examples" / "passed.py"
 HEAD = "@features(count=COUNT, by_rank=RANKS)\ndef mine(us, them, f):\n"

@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from experiments.backgammon_rules import compare_game
 from selfplay.evaluation.model_file import load_model
 from selfplay.games.backgammon.board import Board
 from selfplay.games.backgammon.display import scene_of
@@ -10,6 +9,7 @@ from selfplay.games.backgammon.notation import write_position
 from selfplay.rules.loader import load_game
 from selfplay.search.engine import Engine
 from selfplay.storage.errors import SelfplayError
+from tests.oracles.backgammon import compare_game
 
 START = "4HPwATDgc/ABMA"
 GAME = load_game("backgammon")

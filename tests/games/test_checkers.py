@@ -2,7 +2,6 @@ import random
 
 import pytest
 
-from experiments.checkers_rules import PUBLISHED, compare_game
 from selfplay.evaluation.groups import built_in_groups, load_groups
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
@@ -11,6 +10,7 @@ from selfplay.rules.loader import load_game
 from selfplay.rules.perft import perft
 from selfplay.search.engine import Engine
 from selfplay.storage.errors import SelfplayError
+from tests.oracles.checkers import PUBLISHED, compare_game
 
 CHECKERS = load_game("checkers")
 WINDMILL = "B:W14,15,22,23:BK10"  # The king can take all four men, either way round, and ends where it began.

@@ -3,7 +3,6 @@ from collections import Counter
 
 import pytest
 
-from experiments.go_rules import compare_game
 from selfplay.evaluation.groups import built_in_groups, load_groups
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
@@ -12,6 +11,7 @@ from selfplay.rules.loader import load_game
 from selfplay.search.engine import Engine
 from selfplay.search.trees.reference import minimax
 from selfplay.storage.errors import SelfplayError
+from tests.oracles.go import compare_game
 
 GO = load_game("go")
 KO = "9/9/9/9/9/9/1XO6/XO1O5/1XO6 X"

@@ -5,7 +5,6 @@ import random
 import pytest
 from scipy.stats import chisquare
 
-from experiments.oh_hell_rules import compare_game
 from selfplay.games.oh_hell.display import scene_of
 from selfplay.native.random import Random
 from selfplay.native.structs import bytes_of, from_bytes
@@ -13,6 +12,7 @@ from selfplay.rules.loader import load_game
 from selfplay.rules.position import Position
 from selfplay.search.engine import Engine
 from selfplay.storage.errors import SelfplayError
+from tests.oracles.oh_hell import compare_game
 
 GAME = load_game("oh-hell")
 EXAMPLE = "K84.9.2.A/T65..4.K7/92.J.AK3.2 TD 1,5,5 5H,8H"

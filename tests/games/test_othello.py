@@ -3,7 +3,6 @@ import random
 import numpy as np
 import pytest
 
-from experiments.othello_rules import PUBLISHED, compare_game
 from selfplay.evaluation.groups import built_in_groups, load_groups
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
@@ -11,6 +10,7 @@ from selfplay.evaluation.model_file import load_model
 from selfplay.rules.loader import load_game
 from selfplay.rules.perft import perft
 from selfplay.storage.errors import SelfplayError
+from tests.oracles.othello import PUBLISHED, compare_game
 
 OTHELLO = load_game("othello")
 START = "-" * 27 + "OX------XO" + "-" * 27 + " X"

@@ -8,11 +8,11 @@ import socket
 import pytest
 from pages import MODELS, SCRIPT, Page, quick_advice, script_run, short_name  # noqa: F401
 
-from experiments.processes import started
 from selfplay.play.opponents import Opponents
 from selfplay.play.web import MOST_MILLISECONDS, MOST_REQUEST_BYTES, Defaults, application
 from selfplay.search.engine import Engine
 from selfplay.search.limit import Limit
+from tests.support.processes import started
 
 WEAK = Limit(depth=1)
 

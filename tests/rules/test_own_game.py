@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from experiments.othello_rules import CONNECT_FOUR, PUBLISHED, compare_game
 from selfplay.evaluation.groups import built_in_groups, load_groups
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
@@ -9,6 +8,7 @@ from selfplay.evaluation.model_file import load_model
 from selfplay.rules.loader import load_game
 from selfplay.rules.perft import perft
 from selfplay.storage.errors import SelfplayError
+from tests.oracles.othello import CONNECT_FOUR, PUBLISHED, compare_game
 
 FOUR = load_game(CONNECT_FOUR)
 TEXT = CONNECT_FOUR.read_text()

@@ -5,13 +5,13 @@ from xml.etree import ElementTree
 
 import pytest
 
-from experiments.leaf_counts import best_case, perfectly_ordered, random_tree
-from experiments.tree_pictures import commands
 from selfplay.evaluation.model_file import load_model
 from selfplay.search.engine import Engine
 from selfplay.search.trees import reference
 from selfplay.search.trees.reference import search_tree
 from selfplay.search.trees.tree_file import read_tree
+from tests.oracles.uniform_trees import best_case, perfectly_ordered, random_tree
+from tests.support.manual import commands_on
 
 ROOT = Path(__file__).resolve().parents[2]
 TREES = ROOT / "examples" / "trees"
@@ -117,8 +117,8 @@ def test_a_real_position_has_the_plain_engines_value(cli):
 
 
 def test_every_command_in_the_docs_runs_and_draws(cli):
-    for words in commands():
-        outcome = cli(*[ROOT / word if word.startswith("examples/") else word for word in words])
+    for words in commands_on("game-trees.md", "tree [a-z]"):
+        outcome = cli(*words)
         assert outcome.code == 0, outcome.err
     assert {file.name for file in Path().glob("*.png")} <= {file.name for file in (ROOT / "docs" / "images").iterdir()}
     assert Path("tree-pruning.png").read_bytes().startswith(b"\x89PNG")

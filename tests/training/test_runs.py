@@ -15,10 +15,10 @@ import zstandard
 from small_runs import COMMAND, CORNERS, train, without_plots  # noqa: F401 (a fixture)
 
 import selfplay
-from experiments.kill_runs import games_and_models
 from selfplay.training import trainer as training
 from selfplay.training.refit import StoredGames
 from selfplay.training.run import RunFolder
+from tests.stress.kill_runs import games_and_models
 
 
 def stop_at(games):

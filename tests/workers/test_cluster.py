@@ -9,10 +9,10 @@ import pytest
 from small_runs import COMMAND, CORNERS, train, without_plots  # noqa: F401 (a fixture)
 
 import selfplay
-from experiments.kill_runs import games_and_models
-from experiments.local_cluster import ROOT, LocalCluster
-from experiments.processes import wait_until
 from selfplay.workers import dask_client
+from tests.stress.kill_runs import games_and_models
+from tests.support.local_cluster import ROOT, LocalCluster
+from tests.support.processes import wait_until
 
 
 @pytest.fixture(scope="module")
