@@ -1,4 +1,4 @@
-"""What the layers of `lint-imports` cannot see: a game's name in the core's code, and tests that lean on experiments."""
+"""What `lint-imports` cannot see: the name of a game in the core, and tests that lean on experiments."""
 
 import ast
 import re

@@ -96,7 +96,7 @@ def pack_rows(recorder: Recorder, samples: Samples) -> list[Rows]:
         count = compiled_pack()(
             recorder, samples.states[done:].ravel(), samples.turns[done:], samples.viewers[done:], scratch
         )
-        own: dict[str, Any] = {"entries": entries[: ends[count - 1]], "ends": ends[:count], "stages": phases[:count]}
+        own: dict[str, Any] = {"entries": entries[: ends[count - 1]], "ends": ends[:count], "phases": phases[:count]}
         own |= {"targets": samples.targets[done : done + count], "games": samples.games[done : done + count]}
         chunks.append(Rows(**{name: column.copy() for name, column in own.items()}))
         done += count
