@@ -48,9 +48,8 @@ def _listed(moves: Moves) -> list[int]:
 
 
 def _move_list(position: Position, random: np.random.Generator) -> None:
-    # with room for too many
     game = position.game
-    found = Moves(items=np.empty(2 * MOST_MOVES, np.int64))
+    found = Moves(items=np.empty(2 * MOST_MOVES, np.int64))  # with room for too many
     game.rules.moves(_copy(position), found)
     moves = _listed(found)
     require(len(moves) <= game.max_moves, f"there are {len(moves)} moves, and max_moves is {game.max_moves}")
@@ -88,9 +87,9 @@ def _zero_sum(position: Position, random: np.random.Generator) -> None:
 
 def _probabilities(position: Position, random: np.random.Generator) -> None:
     if position.mover is None and position.move_codes:
-        probability = [position.game.rules.probability(position.state, move) for move in position.move_codes]
-        require(all(0 < chance <= 1 for chance in probability), f"they are {quoted(probability)}")
-        require(math.isclose(sum(probability), 1, abs_tol=_ROUNDING), f"they add up to {sum(probability):g}")
+        probabilities = [position.game.rules.probability(position.state, move) for move in position.move_codes]
+        require(all(0 < one <= 1 for one in probabilities), f"they are {quoted(probabilities)}")
+        require(math.isclose(sum(probabilities), 1, abs_tol=_ROUNDING), f"they add up to {sum(probabilities):g}")
 
 
 def _move_text(position: Position, random: np.random.Generator) -> None:
@@ -153,7 +152,11 @@ LAWS = (
     Law("`is_over` sees every ending", _is_over_sees_all, lambda game: game.is_over),
     Law("payoffs lie within ±max_payoff", _payoffs),
     Law("the two payoffs add up to zero", _zero_sum, lambda game: game.is_duel),
-    Law("the odds of chance's outcomes are above 0 and add up to 1", _probabilities, lambda game: game.probability),
+    Law(
+        "chance's probabilities are above 0 and add up to 1",
+        _probabilities,
+        lambda game: game.probability,
+    ),
     Law("each move has a text of its own", _move_text, is_slow=True),
     Law("a position can be drawn, written and read back", _position_text, is_slow=True),
     Law("`observe` keeps the mover, and erases the same things each time", _observation, lambda game: game.observe),

@@ -25,8 +25,7 @@ from selfplay.workers.pool import Workers
 
 _RANDOM_POSITIONS = 30_000
 _GAMES = 300
-# that are compared
-_MOST_ENTRIES = 200
+_MOST_ENTRIES = 200  # of a term, that are compared with others
 _MOST_OTHERS = 500
 _LEAST_FIRINGS = 30  # With fewer, a likeness may be chance.
 _SAME = 1e-9  # of the sum of squares, left unexplained

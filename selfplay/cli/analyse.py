@@ -1,7 +1,6 @@
 """`selfplay analyse`."""
 
 import dataclasses
-from collections import defaultdict
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
@@ -66,18 +65,7 @@ def _verdict(model: "Model", found: "Analysis", is_over: bool) -> str:
 
 
 def _term_table(terms: dict[str, float]) -> str:
-    totals: defaultdict[str, float] = defaultdict(float)
-    for name, value in terms.items():
-        totals[name.partition("[")[0]] += value
-    ranked = sorted(
-        ((name, value) for name, value in totals.items() if abs(value) > 1e-12), key=lambda item: -abs(item[1])
-    )
-    rest = ranked[_TERMS_SHOWN:]
-    rows = [
-        *ranked[:_TERMS_SHOWN],
-        *([(f"{len(rest)} smaller terms", sum(value for _, value in rest))] if rest else []),
-    ]
-    whole = ("Eval, before any search", sum(terms.values()))
-    return columns(
-        [(name, f"{value:+.3f}") for name, value in (whole, *((f"  {name}", value) for name, value in rows))]
-    )
+    from selfplay.drawing.narration import largest_terms
+
+    parts = [(f"  {name}", f"{value:+.3f}") for name, value in largest_terms(terms, _TERMS_SHOWN)]
+    return columns([("Eval, before any search", f"{sum(terms.values()):+.3f}"), *parts])

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from selfplay.cli.options import AsJson, Features, GameName, Trust, WorkerCount
+from selfplay.cli.options import AsJson, Features, GameName, Trust, WorkerCount, arguments
 from selfplay.cli.output import emit, progress_bar
 
 
@@ -26,28 +26,16 @@ def command(
     as_json: AsJson = False,
 ) -> None:
     """Learn a model from your own games or labelled positions, plain or compressed, or from a run's games."""
+    given = arguments(locals())
     from selfplay.api.data import fit
     from selfplay.storage.outputs import check_target
     from selfplay.training.user_data import NothingToLearnError
 
     started = time.perf_counter()
-    check_target(out, inputs=files)
+    check_target(given.pop("out"), inputs=files)
     try:
         with progress_bar() as show:
-            fitted = fit(
-                game,
-                files,
-                features=features,
-                init=init,
-                freeze=freeze,
-                penalty=penalty,
-                smoothing=smoothing,
-                lambda_=lambda_,
-                window=window,
-                strict=strict,
-                workers=workers,
-                progress=lambda counts: show(0, f"read {counts.used:,} quiet positions"),
-            )
+            fitted = fit(**given, progress=lambda counts: show(0, f"read {counts.used:,} quiet positions"))
     except NothingToLearnError as error:
         if as_json:
             emit(as_json, error.counts.to_json() | {"model": None}, "")

@@ -43,6 +43,8 @@ def command(
 
     Each opening is played with the first player in every seat. The same command again resumes a stopped match.
     """
+    given = options.arguments(locals())
+    given |= {"first": options.settings_from(first), "second": options.settings_from(second)}
     advise_resuming()
     from selfplay.api import matches
     from selfplay.arena.results import elo_text
@@ -54,26 +56,5 @@ def command(
             tally = f"+{result.wins} ={result.draws} -{result.losses}, Elo {elo_text(result.elo)}"
             show(min(result.games / planned, 1), tally + (f", LLR {result.llr:.2f}" if sprt else ""))
 
-        result = matches.match(
-            player,
-            opponent,
-            games=games,
-            depth=depth,
-            nodes=nodes,
-            movetime=movetime,
-            tc=tc,
-            plain=plain,
-            first=options.settings_from(first),
-            second=options.settings_from(second),
-            game=game,
-            book=book,
-            opening_plies=opening_plies,
-            random_moves=random_moves,
-            sprt=sprt,
-            pgn=pgn,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            progress=report,
-        )
+        result = matches.match(**given, progress=report)
     emit(as_json, result.to_json(), str(result))

@@ -1,6 +1,6 @@
 """Arguments and options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -42,6 +42,11 @@ Trust = Annotated[
         "--trust", metavar="FILE.py", help="Let a model run this file of its own. Repeatable.", callback=_name_files
     ),
 ]
+
+
+def arguments(given: dict[str, Any]) -> dict[str, Any]:
+    """For a command's Python twin, which has the same parameters: its `locals()` on entry, less the shared flags."""
+    return {name: value for name, value in given.items() if name not in ("trust", "as_json")}
 
 
 def settings_from(pairs: list[str] | None) -> dict[str, str]:

@@ -1,20 +1,17 @@
 """`selfplay show`."""
 
-import fnmatch
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 from selfplay.cli.options import AsJson, ModelName, Trust
 from selfplay.cli.output import columns, emit
-from selfplay.storage.errors import SelfplayError, unknown
 
 if TYPE_CHECKING:
     from selfplay.evaluation.layout import Placed
     from selfplay.evaluation.model import Model
 
-# entries of a table
-_LISTED_IN_FULL = 4
+_LISTED_IN_FULL = 4  # entries of a table
 _LISTED_WHEN_ASKED = 200
 
 
@@ -29,7 +26,7 @@ def command(
     from selfplay.training.piece_values import values_in_own_games
 
     loaded = load_model(model)
-    terms = _chosen_terms(loaded, term)
+    terms = loaded.layout.matching(term) if term else list(loaded.layout.terms.values())
     values = values_in_own_games(loaded) if term is None and loaded.vector.any() else {}
     head = (
         f"{loaded.name}: {loaded.game.name}, {len(loaded.vector):,} weights, {loaded.link} link, scale {loaded.scale:g}"
@@ -54,19 +51,6 @@ def piece_table(model: "Model", values: dict[str, float]) -> str:
     learned, textbook = in_units_of_first(values), in_units_of_first(values_in_own_games(baseline_for(model.game)))
     rows = [(name, f"{value:.2f}", f"{textbook[name]:.3g}") for name, value in learned.items()]
     return columns([("Effective value", "this model", "textbook"), *rows])
-
-
-def _chosen_terms(model: "Model", pattern: str | None) -> "list[Placed]":
-    wanted = (pattern or "*").lower()
-    terms = model.layout.terms
-    found = [
-        placed
-        for name, placed in terms.items()
-        if any(fnmatch.fnmatch(name.lower(), p) for p in (wanted, f"{wanted}.*"))
-    ]
-    if pattern and not found:
-        raise SelfplayError(unknown("term", pattern, terms))
-    return found
 
 
 def _rows(model: "Model", placed: "Placed", entries: "list[int] | range") -> list[list[str]]:
@@ -106,6 +90,6 @@ def _entries(model: "Model", placed: "Placed") -> str:
                 + columns([*rows, ["", *grid.letters[: grid.width]]])
             )
         return "\n\n".join(boards)
-    largest = (-abs(weights).max(axis=1)).argsort(kind="stable")[:_LISTED_WHEN_ASKED].tolist()
+    largest = placed.largest_entries(model.vector, _LISTED_WHEN_ASKED)
     entries = range(placed.term.size) if placed.term.size <= _LISTED_WHEN_ASKED else largest
     return columns([["Weight", *model.layout.phases], *_rows(model, placed, entries)])

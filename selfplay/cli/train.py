@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
-from selfplay.cli.options import AsJson, BookFile, Cluster, Features, GameName, Seed, Trust, WorkerCount
+from selfplay.cli.options import AsJson, BookFile, Cluster, Features, GameName, Seed, Trust, WorkerCount, arguments
 from selfplay.cli.output import emit, progress_bar, tell
 from selfplay.cli.stopping import advise_resuming
 
@@ -52,35 +52,12 @@ def command(
 
     Writes DIR/model.json and DIR/curve.png. The same command again resumes the run, and a larger budget extends it.
     """
+    given = arguments(locals())
     advise_resuming()
     from selfplay.api.runs import train
 
     with progress_bar() as show:
-        run = train(
-            game,
-            out=out,
-            features=features,
-            minutes=minutes,
-            generations=generations,
-            games=games,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            init=init,
-            freeze=freeze,
-            book=book,
-            target=target,
-            estimator=estimator,
-            depth=depth,
-            nodes=nodes,
-            lambda_=lambda_,
-            penalty=penalty,
-            smoothing=smoothing,
-            window=window,
-            opening_plies=opening_plies,
-            random_moves=random_moves,
-            progress=_reporter(show),
-        )
+        run = train(**given, progress=_reporter(show))
     document = {"model": str(run.path / "model.json"), "curve": str(run.path / "curve.png")}
     totals = {name: getattr(run, name) for name in ("generations", "games", "positions", "seconds")}
     emit(as_json, document | totals | {"piece_values": run.curve[-1].piece_values}, _summary(run))

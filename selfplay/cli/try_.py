@@ -36,25 +36,12 @@ def command(
 
     Fits a control and a candidate to the same games, then plays them at equal time until the answer is clear.
     """
+    given = options.arguments(locals())
     from selfplay.api.trials import trial
 
     advise_resuming()
     with progress_bar() as show:
-        result = trial(
-            files or (),
-            base=base,
-            drop=drop,
-            out=out,
-            minutes=minutes,
-            games=games,
-            movetime=movetime,
-            resolution=resolution,
-            book=book,
-            seed=seed,
-            workers=workers,
-            cluster=cluster,
-            progress=show,
-        )
+        result = trial(given.pop("files") or (), **given, progress=show)
     places = f"Model: {result.path / 'model.json'}\nPlot: {result.path / 'trial.png'}"
     emit(as_json, result.to_json(), f"{_weight_table(result)}\n\n{result}\n\n{places}")
 

@@ -17,7 +17,7 @@ class Slots:
 
 @primitive("selfplay.evaluation.term_lowering")
 def terms_of(slots: Slots, accumulator: Struct) -> Terms:
-    """An `f` whose terms call `tally.add(slot, value)`."""
+    """An `f` whose terms call `accumulator.add(slot, value)`."""
     compiled_only()
 
 

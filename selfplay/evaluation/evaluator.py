@@ -78,7 +78,7 @@ class Recorder(Struct):
     values: Span[float]
 
     def list_features(self, state: State, turn: int, viewer: int) -> int:
-        """Leaves the slots that are not zero in `tally.touched` and their values in `values`; gives their number."""
+        """Leaves the slots that are not zero in `accumulator.touched`, with their `values`; gives their number."""
         self.fill_views(state, turn, self.views)
         accumulator = self.accumulator
         accumulator.count = 0

@@ -5,6 +5,7 @@ is phased. A *column* is a weight's place in the model's vector, and in the regr
 """
 
 import bisect
+import fnmatch
 import functools
 import re
 from collections.abc import Iterable
@@ -42,6 +43,10 @@ class Placed:
         """This term's part of a vector of columns, as a view with a row for each entry and a column for each phase."""
         return vector[self.columns].reshape(self.term.size, self.phases)
 
+    def largest_entries(self, vector: NDArray[np.float64], count: int) -> list[int]:
+        """The entries with the largest weights in any phase, largest first."""
+        return [int(entry) for entry in np.argsort(-abs(self.of(vector)).max(axis=1), kind="stable")[:count]]
+
     def entry_name(self, entry: int) -> str:
         indices = np.unravel_index(entry, self.term.shape) if self.term.axes else ()
         return self.name + "".join(f"[{axis.labels[int(at)]}]" for axis, at in zip(self.term.axes, indices))
@@ -54,7 +59,8 @@ class Layout:
         self.phases = view_of(game).phases
         self.tapered = view_of(game).tapered
         self.terms: dict[str, Placed] = {}
-        self.slot_count = self.column_count = 0
+        self.slot_count = 0
+        self.column_count = 0
         names = [group.name.lower() for group in self.groups]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise SelfplayError(f"two feature groups are called {quoted(repeated[0])}; drop one, or rename its file")
@@ -93,6 +99,18 @@ class Layout:
             for entry in range(placed.term.size)
             for phase in self.phases[: placed.phases]
         ]
+
+    def matching(self, pattern: str) -> list[Placed]:
+        """The term of this name, or those of this group, in any letter case; `*` stands for any text."""
+        wanted = pattern.strip().lower()
+        found = [
+            placed
+            for name, placed in self.terms.items()
+            if fnmatch.fnmatchcase(name.lower(), wanted) or fnmatch.fnmatchcase(name.lower(), f"{wanted}.*")
+        ]
+        if not found:
+            raise SelfplayError(unknown("term", pattern, self.terms))
+        return found
 
     def find(self, name: str) -> tuple[Placed, int]:
         """The term and the entry that a slot's name stands for, in any letter case."""

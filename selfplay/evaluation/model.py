@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from selfplay.evaluation import evaluator
 from selfplay.evaluation.layout import Layout
+from selfplay.evaluation.model_format import write_model
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import PathText
@@ -91,9 +92,7 @@ class Model:
 
     def save(self, path: PathText) -> None:
         """Writes the model as JSON."""
-        from selfplay.evaluation.model_file import save_model
-
-        save_model(self, path)
+        write_model(path, self.layout, self.vector, self.link, self.scale, self.about)
 
     def check_game(self, position: Position) -> None:
         if not isinstance(position, Position):

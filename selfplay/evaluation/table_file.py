@@ -11,6 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
 import numpy as np
 import zstandard
 from numpy.typing import NDArray
@@ -21,6 +22,14 @@ from selfplay.storage.files import read_bytes, write_file
 
 LARGE_TERM = 2000  # entries; a smaller term is written in the JSON itself
 _HEADER = b"selfplay-tables 1\n"
+
+
+class TablesEntry(msgspec.Struct):
+    """What a model's file has under "tables"."""
+
+    file: str
+    sha256: str
+    terms: list[str]
 
 
 @contextmanager
@@ -41,20 +50,19 @@ def write_tables(terms: list[Placed], vector: NDArray[np.float64], model_path: P
                 older.unlink()
 
 
-def read_tables(entry: dict[str, Any], model_path: Path, layout: Layout, vector: NDArray[np.float64]) -> None:
+def read_tables(entry: TablesEntry, model_path: Path, layout: Layout, vector: NDArray[np.float64]) -> None:
     """Fills in `vector` from the file that a model's "tables" entry names."""
-    name, terms = entry.get("file"), entry.get("terms")
-    if not isinstance(name, str) or not name.endswith(".tables") or Path(name).name != name:
+    if not entry.file.endswith(".tables") or Path(entry.file).name != entry.file:
         raise SelfplayError('"tables" must name a .tables "file" in the same folder as the model')
-    if not isinstance(terms, list) or not all(isinstance(term, str) and term in layout.terms for term in terms):
-        raise SelfplayError(f'"tables" must list "terms" of this model, not {quoted(terms)}')
-    path = model_path.with_name(name)
+    if not layout.terms.keys() >= set(entry.terms):
+        raise SelfplayError(f'"tables" must list "terms" of this model, not {quoted(entry.terms)}')
+    path = model_path.with_name(entry.file)
     data = read_bytes(path)
-    if hashlib.sha256(data).hexdigest() != entry.get("sha256") or not data.startswith(_HEADER):
+    if hashlib.sha256(data).hexdigest() != entry.sha256 or not data.startswith(_HEADER):
         raise SelfplayError(f"it is damaged, or does not belong to {model_path.name}", path)
     reader = zstandard.ZstdDecompressor().stream_reader(data[len(_HEADER) :])
     try:
-        for term in terms:
+        for term in entry.terms:
             part = vector[layout.terms[term].columns]
             part[:] = np.frombuffer(reader.read(part.nbytes), "<f8").reshape(part.shape)
     except (ValueError, zstandard.ZstdError):

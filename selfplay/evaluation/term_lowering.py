@@ -1,6 +1,6 @@
 """Teaches Numba the `f` of a feature function. It is imported only when a group has to be compiled.
 
-`f.name` and `f.name[i]` are a tally's address with a slot number. `+=` does the work; the assignment that Python
+`f.name` and `f.name[i]` are an accumulator's address with a slot number. `+=` does the work; the assignment that Python
 makes afterwards does nothing.
 """
 
@@ -59,7 +59,7 @@ class EntryType(types.Type):
 
 register_model(TermsType)(models.OpaqueModel)
 register_model(EntryType)(
-    lambda manager, kind: models.StructModel(manager, kind, [("tally", types.voidptr), ("slot", types.int64)])
+    lambda manager, kind: models.StructModel(manager, kind, [("accumulator", types.voidptr), ("slot", types.int64)])
 )
 
 

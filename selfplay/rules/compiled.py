@@ -1,7 +1,7 @@
 """A game's functions, compiled behind pointers, so that one compiled search serves every game."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -9,8 +9,11 @@ from selfplay.native.build import build
 from selfplay.native.primitives import clear, copy, view_as, words_of
 from selfplay.native.random import Random, mix
 from selfplay.native.structs import Span, Struct, size_of
-from selfplay.rules.contract import CHANCE, Game, Moves, State
+from selfplay.rules.state import CHANCE, Moves, State
 from selfplay.storage.errors import SelfplayError
+
+if TYPE_CHECKING:
+    from selfplay.rules.contract import Game
 
 
 class Facts(Struct):
@@ -75,7 +78,7 @@ def _hash_of_bytes(state: Any) -> int:  # Any: each game's State has its own siz
     return key
 
 
-def _basic_entries(game: Game) -> list[Callable[..., Any]]:
+def _basic_entries(game: "Game") -> list[Callable[..., Any]]:
     own = game.state
     set_up = game.start
     add_moves = game.moves
@@ -124,7 +127,7 @@ def _basic_entries(game: Game) -> list[Callable[..., Any]]:
     return [start, duplicate, inspect, advance, moves, payoff, probability, observe, sample]
 
 
-def _establish_facts(game: Game) -> Callable[[Any, Facts], None]:
+def _establish_facts(game: "Game") -> Callable[[Any, Facts], None]:
     mover = game.mover
     max_plies = game.max_plies
     turn = game.turn or (lambda state: max(mover(state), 0))
@@ -152,7 +155,7 @@ def _establish_facts(game: Game) -> Callable[[Any, Facts], None]:
     return establish
 
 
-def _hook_entries(game: Game) -> list[Callable[..., Any]]:
+def _hook_entries(game: "Game") -> list[Callable[..., Any]]:
     own = game.state
     hooks = game.hooks
     kinds = game.hooks.kinds
@@ -216,7 +219,7 @@ def _hook_entries(game: Game) -> list[Callable[..., Any]]:
     return [note, noisy_moves, quiet_moves, sensible_moves, is_legal, see_at_least, key_after, null_move]
 
 
-def _sifted(game: Game, gain: Callable[[Any, int], int], noisy: bool) -> Callable[[Any, Moves], None]:
+def _sifted(game: "Game", gain: Callable[[Any, int], int], noisy: bool) -> Callable[[Any, Moves], None]:
     add_moves = game.moves
     if game.hooks.gain is None:
         return (lambda state, found: None) if noisy else add_moves
@@ -233,7 +236,7 @@ def _sifted(game: Game, gain: Callable[[Any, int], int], noisy: bool) -> Callabl
     return add_sifted
 
 
-def compile_rules(game: Game) -> Rules:
+def compile_rules(game: "Game") -> Rules:
     """A user's game is always compiled with bounds checks."""
     entries = _basic_entries(game) + _hook_entries(game)
     return Rules(
@@ -251,12 +254,12 @@ def compile_rules(game: Game) -> Rules:
     )
 
 
-def list_room(game: Game) -> int:
+def list_room(game: "Game") -> int:
     """How long a list of moves can get: the remembered move, then all of them, twice over if they are sifted."""
     return 1 + game.max_moves * (2 if game.hooks.gain and not game.hooks.quiet_moves else 1)
 
 
-def new_moves(game: Game) -> NotedMoves:
+def new_moves(game: "Game") -> NotedMoves:
     items, gains, kinds, ranks = np.zeros((4, list_room(game)), np.int64)
     return NotedMoves(items=items, gains=gains, kinds=kinds, ranks=ranks)
 

@@ -7,43 +7,20 @@ import functools
 import importlib.util
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from selfplay.native.random import Random
-from selfplay.native.structs import Span, Struct
+from selfplay.rules.compiled import Rules, compile_rules
+from selfplay.rules.declaration import check_declaration
 from selfplay.rules.former_names import former_names
 from selfplay.rules.grid import Grid
+from selfplay.rules.position import Position
+from selfplay.rules.state import CHANCE, Moves, Side, State
 from selfplay.storage.sources import Source
 
-if TYPE_CHECKING:
-    from selfplay.rules.compiled import Rules
-    from selfplay.rules.position import Position
+__all__ = ["CHANCE", "DeclaredFeatures", "Game", "Hooks", "Moves", "Pieces", "Recipe", "Side", "State", "View"]
 
 T = TypeVar("T")
-
-CHANCE = -1  # the mover before a roll or a deal
-
-
-class State(Struct):
-    """A position. A game's subclass adds numbers and arrays of them; states are copied and stored as plain bytes."""
-
-
-class Side(Struct):
-    """One seat as a feature sees it: the `us` or `them` of a feature group. A game's subclass adds what it has."""
-
-    seat: int
-    to_move: bool
-
-
-class Moves(Struct):
-    """A list of moves for a game to add to. A move is any int from 0 up."""
-
-    count: int
-    items: Span[int]
-
-    def add(self, move: int) -> None:
-        self.items[self.count] = move
-        self.count += 1
 
 
 class DeclaredFeatures:
@@ -100,6 +77,10 @@ class Hooks:
     # two seats' moves apart.
     kind: Callable[[Any, int], int] | None = None
     kinds: int = 256
+    # The butterfly history is indexed by the mover and so many low bits of a move, such as its origin and target.
+    butterfly_bits: int = 14
+    # With so many reversible plies a draw by rule is near, which the key does not show: the table gives no cutoffs.
+    draw_warning_plies: int | None = None
     # (state, move): how promising a quiet move looks, on the scale of history, which reaches ±16,384.
     promise: Callable[[Any, int], int] | None = None
     # (state): a hash of the position's lasting structure, under which Eval's recent error is remembered.
@@ -209,20 +190,14 @@ class Game:
     own_features: Mapping[str, DeclaredFeatures] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
-        from selfplay.rules.declaration import check_declaration
-
         check_declaration(self)
 
-    def position(self, text: str | None = None) -> "Position":
+    def position(self, text: str | None = None) -> Position:
         """The starting position, or the one that `text` describes."""
-        from selfplay.rules.position import Position
-
         return Position.read(self, text)
 
     @functools.cached_property
-    def rules(self) -> "Rules":
-        from selfplay.rules.compiled import compile_rules
-
+    def rules(self) -> Rules:
         return compile_rules(self)
 
     @property
@@ -255,8 +230,3 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from selfplay.rules.loader import load_game
-
-        return load_game, (self.source or self.name,)

@@ -6,12 +6,15 @@ import itertools
 import types
 import typing
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from selfplay.native.structs import fields_of, size_of
-from selfplay.rules.contract import Game, Side, State, View
+from selfplay.rules.state import Side, State
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import real_number, whole_number
+
+if TYPE_CHECKING:
+    from selfplay.rules.contract import Game, View
 
 MOST_PLAYERS = 16
 MOST_MOVES = 20_000
@@ -22,7 +25,7 @@ _MOST_KINDS_OF_MOVE = 4096
 _MOST_PHASES = 256
 
 
-def check_declaration(game: Game) -> None:
+def check_declaration(game: "Game") -> None:
     for part in (game, game.hooks, game.recipe, game.view, game.pieces):
         _check_kinds(part)
     _check_sizes(game)
@@ -67,11 +70,12 @@ def _may_return_nothing(function: Any) -> bool:
     return ("RETURN_CONST", None) in steps or returns_none in itertools.pairwise(steps)
 
 
-def _check_sizes(game: Game) -> None:
+def _check_sizes(game: "Game") -> None:
     whole_number("players", game.players, 1, MOST_PLAYERS)
     whole_number("max_moves", game.max_moves, 1, MOST_MOVES)
     whole_number("max_plies", game.max_plies, 1, MOST_PLIES)
     whole_number("the hooks' kinds", game.hooks.kinds, 1, _MOST_KINDS_OF_MOVE)
+    whole_number("the hooks' butterfly_bits", game.hooks.butterfly_bits, 1, 16)
     real_number("max_payoff", game.max_payoff, 1, LARGEST_PAYOFF)
     if game.repetitions:
         whole_number("repetitions, if not 0,", game.repetitions, 2, MOST_PLIES)
@@ -92,7 +96,7 @@ def _check_state(state: type[State]) -> None:
     whole_number(f"the size of {state.__name__} in bytes", size_of(state), 1, MOST_STATE_BYTES)
 
 
-def _check_pairs(game: Game) -> None:
+def _check_pairs(game: "Game") -> None:
     hooks = game.hooks
     for part, name, needed in (
         (game, "observe", "sample"),
@@ -111,7 +115,7 @@ def _check_pairs(game: Game) -> None:
         raise SelfplayError("moves_left is only for two opponents, with no chance, hidden information or repetitions")
 
 
-def _check_names(game: Game) -> None:
+def _check_names(game: "Game") -> None:
     names = game.seat_names
     if names and not (all(isinstance(name, str) for name in names) and len(set(names)) == len(names) == game.players):
         raise SelfplayError(f"seat_names must be {game.players} different names, not {quoted(names)}")
@@ -119,7 +123,7 @@ def _check_names(game: Game) -> None:
         raise SelfplayError(f"marks must be different letters or digits, not {quoted(game.marks)}")
 
 
-def _check_view(view: View) -> None:
+def _check_view(view: "View") -> None:
     if not issubclass(view.side, Side):
         raise SelfplayError(f"a view's side must be a subclass of Side: write `class {view.side.__name__}(Side):`")
     whole_number("the number of phases", len(view.phases), 1, _MOST_PHASES)

@@ -1,5 +1,6 @@
 """Finds a game: a built-in one, one that another package adds through an entry point, or one in a user's file."""
 
+import copyreg
 import functools
 import importlib
 import importlib.metadata
@@ -51,3 +52,7 @@ def load_game(name: PathText | Source | Game) -> Game:
     if entry := _entry_points().get(text.lower()):
         return game_from_module(entry.module, text.lower())
     raise SelfplayError(unknown("game", text, [*built_in_games(), *_entry_points()]) + ", or give a .py file")
+
+
+# A game is sent to another process by its name or its file's text, and loaded again there.
+copyreg.pickle(Game, lambda game: (load_game, (game.source or game.name,)))

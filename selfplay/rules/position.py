@@ -2,14 +2,17 @@
 
 import functools
 from collections.abc import Iterable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from selfplay.native.structs import bytes_of, from_bytes
 from selfplay.rules.compiled import Facts, new_moves
-from selfplay.rules.contract import CHANCE, Game, State
+from selfplay.rules.state import CHANCE, State
 from selfplay.storage.errors import SelfplayError, quoted
+
+if TYPE_CHECKING:
+    from selfplay.rules.contract import Game
 
 _LONGEST_TEXT = 10_000
 
@@ -17,7 +20,7 @@ _LONGEST_TEXT = 10_000
 class Position:
     """A position of a game. It never changes: `play` gives a new one."""
 
-    def __init__(self, game: Game, state: State, parent: "Position | None" = None, move: int = -1) -> None:
+    def __init__(self, game: "Game", state: State, parent: "Position | None" = None, move: int = -1) -> None:
         self.game = game
         self.state = state
         self.parent = parent
@@ -30,7 +33,7 @@ class Position:
         self.recent_keys: tuple[int, ...] = (*earlier, self.facts.key)[-1 - self.facts.reversible_plies :]
 
     @classmethod
-    def read(cls, game: Game, text: str | None) -> "Position":
+    def read(cls, game: "Game", text: str | None) -> "Position":
         if text is None:
             state = game.state()
             game.rules.start(state)
@@ -159,7 +162,7 @@ class Position:
         return replay, (self.game, bytes_of(first.state).tobytes(), [position.last_move for position in later])
 
 
-def replay(game: Game, start: bytes, moves: Iterable[int]) -> Position:
+def replay(game: "Game", start: bytes, moves: Iterable[int]) -> Position:
     """The position that these move codes reach from a state that the game's own code made."""
     first = Position(game, from_bytes(game.state, np.frombuffer(start, np.uint8)))
     return functools.reduce(Position.after, moves, first)

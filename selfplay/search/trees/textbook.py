@@ -69,11 +69,10 @@ def star1(node: Node, alpha: float, beta: float, trace: Trace, bounds: Bounds) -
         if child.probability == 0:
             continue
         probability_left -= child.probability
-        least, most = (
-            total + probability_left * lowest,
-            total + probability_left * highest,
-        )  # of the other outcomes together
-        too_low, too_high = (alpha - most) / child.probability, (beta - least) / child.probability
+        least = total + probability_left * lowest  # that the other outcomes can add up to
+        most = total + probability_left * highest
+        too_low = (alpha - most) / child.probability
+        too_high = (beta - least) / child.probability
         value = alphabeta(child, max(too_low, lowest), min(too_high, highest), trace, bounds)
         if value <= too_low:
             return min(most + child.probability * value, alpha)

@@ -1,0 +1,27 @@
+"""The records that a game's compiled functions work on."""
+
+from selfplay.native.structs import Span, Struct
+
+CHANCE = -1  # the mover before a roll or a deal
+
+
+class State(Struct):
+    """A position. A game's subclass adds numbers and arrays of them; states are copied and stored as plain bytes."""
+
+
+class Side(Struct):
+    """One seat as a feature sees it: the `us` or `them` of a feature group. A game's subclass adds what it has."""
+
+    seat: int
+    to_move: bool
+
+
+class Moves(Struct):
+    """A list of moves for a game to add to. A move is any int from 0 up."""
+
+    count: int
+    items: Span[int]
+
+    def add(self, move: int) -> None:
+        self.items[self.count] = move
+        self.count += 1
