@@ -1,4 +1,4 @@
-"""A game on a grid of cells. This is the look of a user's own board, and the built-in ones vary it."""
+"""Renderers for games on a grid. GridRenderer draws a user's own board, and built-in games extend it."""
 
 import functools
 import re
@@ -12,7 +12,8 @@ from selfplay.rules.contract import Game
 from selfplay.rules.grid import Grid
 from selfplay.rules.position import Position
 
-CELL, MARGIN = 100, 40
+CELL = 100
+MARGIN = 40
 INK = "#8a8578"
 _DISCS = ("#d9483b", "#e9a820", "#2f7fd1", "#2e9e6b", "#9b5fc0", "#4b5563")
 _CELL_NAME = re.compile(r"[a-z]\d+")
@@ -30,7 +31,8 @@ class GridRenderer(DrawnRenderer):
         assert grid is not None
         self.grid = grid
         self.margin = MARGIN * max(grid.width, grid.height, 5) / 8
-        self.width, self.height = grid.width * CELL + 2 * self.margin, grid.height * CELL + 2 * self.margin
+        self.width = grid.width * CELL + 2 * self.margin
+        self.height = grid.height * CELL + 2 * self.margin
 
     @property
     def is_turned(self) -> bool:

@@ -56,7 +56,7 @@ def by_turn(steps: Iterable[Step]) -> list[list[Step]]:
 
 
 def last_path(steps: Sequence[Step]) -> Path:
-    """Of the latest move, whatever chance has done since."""
+    """The path of the latest move, whatever chance has done since."""
     return next((step.path for step in reversed(steps) if not step.is_chance), ())
 
 

@@ -1,4 +1,4 @@
-"""What every look can do. A game with no board gets no more than this: its text, and a button for each move.
+"""The Renderer: how a game is drawn, and its moves named and clicked. The base class shows text and buttons.
 
 A *spot* is the name of something to click: a square, a point, a card. A move is made by clicking a *path* of spots.
 A spot that the drawing has no place for, such as "pass", becomes a button.
@@ -53,7 +53,7 @@ class Renderer:
         return [self.seat_name(seat) for seat in range(self.game.players)]
 
     def move_name(self, position: Position, move: int) -> str:
-        """As a player would write it."""
+        """The move as a player would write it."""
         return position.move_text(move)
 
     def path(self, position: Position, move: int) -> Path:
@@ -77,7 +77,7 @@ class Renderer:
         return {}
 
     def diagram(self, position: Position) -> str:
-        """For a terminal. A game that says nothing of how it looks shows the fields of its state."""
+        """The position for a terminal. A game that says nothing of how it looks shows the fields of its state."""
         game = self.game
         if game.draw or game.write_position or (game.grid and game.cells):
             return position.diagram()
@@ -85,7 +85,7 @@ class Renderer:
         return "\n".join(f"{name.replace('_', ' ')}: {value}" for name, value in fields.items())
 
     def picture(self, position: Position, marks: Marks, backdrop: Markup | None = None) -> Markup:
-        """As HTML. A page with many pictures can draw the backdrop once, and pass a reference to it."""
+        """The position as HTML. A page with many pictures can draw the backdrop once, and pass a reference to it."""
         return tag("pre", self.diagram(position), class_="diagram")
 
     def backdrop(self) -> Markup:
@@ -94,7 +94,7 @@ class Renderer:
 
 
 class DrawnRenderer(Renderer):
-    """A look in SVG, in which a square or a card is about 100 units wide."""
+    """A renderer that draws SVG, in which a square or a card is about 100 units wide."""
 
     width: float
     height: float

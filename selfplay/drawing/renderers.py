@@ -6,6 +6,6 @@ from selfplay.rules.contract import Game
 
 
 def renderer_of(game: Game, seat: int | None = None) -> Renderer:
-    """From a seat's side of the table or, with none, as a diagram in a book would be."""
+    """The renderer that shows the game from a seat's side of the table or, with no seat, as a book would."""
     generic = GridRenderer if game.grid and game.cells else Renderer
     return game.part("renderer.RENDERER", generic)(game, seat)

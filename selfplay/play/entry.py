@@ -1,4 +1,4 @@
-"""What a person types, read as generously as is safe."""
+"""Reads the moves and sides that a person types."""
 
 import re
 
@@ -22,7 +22,7 @@ def read_move(position: Position, renderer: Renderer, text: str) -> int:
     begun = [move for move, known in spellings.items() if wanted and any(one.startswith(wanted) for one in known)]
     if len(exact) == 1:
         return exact[0]
-    # Where a game has a notation of its own, such as SAN, a few letters may be a slip rather than a short form.
+    # Where a game has a notation of its own, a few letters may be a slip rather than a short form.
     if len(begun) == 1 and wanted.isalpha() and (position.game.read_move is None or "pass".startswith(wanted)):
         return begun[0]
     if exact or begun:
@@ -31,7 +31,7 @@ def read_move(position: Position, renderer: Renderer, text: str) -> int:
 
 
 def listed(position: Position, renderer: Renderer, moves: list[int] | None = None) -> str:
-    """By default, the legal moves."""
+    """The names of some moves, by default the legal ones, as text."""
     names = sorted(renderer.move_name(position, move) for move in moves or position.move_codes)
     more = f" or {len(names) - _MOST_LISTED:,} more" * (len(names) > _MOST_LISTED)
     return ", ".join(names[:_MOST_LISTED]) + more
@@ -46,7 +46,7 @@ def _spellings(position: Position, renderer: Renderer) -> dict[int, set[str]]:
 
 
 def _bare(text: str) -> str:
-    """Without case and punctuation. Numbers stay apart, since 1-15 is not 11-5."""
+    """The text without case and punctuation. Numbers stay apart, since 1-15 is not 11-5."""
     return re.sub(r"(?<!\d) | (?!\d)", "", " ".join(re.findall(r"[^\W_]+|[♠♥♦♣]", text.lower())))
 
 

@@ -1,23 +1,25 @@
-"""A sitting as the page shows it, with a move put together from clicks."""
+"""A game in progress as the page shows it, with a move put together from clicks."""
 
 from typing import Any
 
 from selfplay.drawing.narration import by_turn, last_path
-from selfplay.drawing.pages import render
+from selfplay.drawing.pages import Pages
 from selfplay.drawing.renderer import Marks, Path
 from selfplay.play import entry
 from selfplay.play.human_game import HumanGame
 from selfplay.storage.errors import SelfplayError
+
+PAGES = Pages(__file__)
 
 
 class PageGame:
     def __init__(self, human_game: HumanGame) -> None:
         self.human_game = human_game
         self._version = 0  # It changes whenever the engine's outlook may have.
-        self.start_afresh()
+        self.reset()
 
-    def start_afresh(self) -> None:
-        """After any change to the game."""
+    def reset(self) -> None:
+        """Drops the half-made move and lists the legal ones. Call it after any change to the game."""
         human_game = self.human_game
         self._version += 1
         self._picked: Path = ()
@@ -38,24 +40,24 @@ class PageGame:
             raise SelfplayError("that is not a legal move; the legal ones are marked")
         if self._picked in self._ways:
             self.human_game.play(self._ways[self._picked])
-            self.start_afresh()
+            self.reset()
 
     def type_move(self, text: str) -> None:
         self.human_game.check_persons_turn()
         self.human_game.play(entry.read_move(self.human_game.seen, self.human_game.renderer, text))
-        self.start_afresh()
+        self.reset()
 
     def reply(self) -> None:
         self.human_game.reply()
-        self.start_afresh()
+        self.reset()
 
     def undo(self) -> None:
-        """A move that is half made goes first."""
+        """Cancels a half-made move if there is one, and otherwise takes back a whole move."""
         if self._picked:
             self._picked = ()
         else:
             self.human_game.undo()
-            self.start_afresh()
+            self.reset()
 
     def hint(self) -> dict[str, Any]:
         human_game = self.human_game
@@ -66,7 +68,7 @@ class PageGame:
     def outlook(self) -> str:
         human_game = self.human_game
         outlook = human_game.outlook() if human_game.is_persons_turn else None
-        return render("outlook.html", outlook=outlook, hides=human_game.game.observe is not None)
+        return PAGES.render("outlook.html", outlook=outlook, hides=human_game.game.observe is not None)
 
     def _offered(self, picked: Path) -> list[str]:
         return list(dict.fromkeys(path[len(picked)] for path in self._ways if path[: len(picked)] == picked))
@@ -74,8 +76,8 @@ class PageGame:
     def describe(self, message: str = "", hinted: Path = ()) -> dict[str, Any]:
         """All that the page is ever told of the game. It comes from the person's view alone."""
         human_game = self.human_game
-        renderer = self.human_game.renderer
-        seen = self.human_game.seen
+        renderer = human_game.renderer
+        seen = human_game.seen
         offered = self._offered(self._picked)
         last = () if self._picked else last_path(human_game.steps)
         on_board = renderer.spots(seen, self._picked)
@@ -88,7 +90,7 @@ class PageGame:
             "board": renderer.picture(seen, Marks(last, self._picked, hinted, offered)),
             "choices": [spot for spot in offered if spot not in on_board],
             "hinted": hinted,
-            "moves": render("moves.html", turns=by_turn(human_game.steps), seats=seats),
+            "moves": PAGES.render("moves.html", turns=by_turn(human_game.steps), seats=seats),
             "position": str(seen),
             "can_undo": bool(self._picked) or human_game.can_undo,
             "message": message,

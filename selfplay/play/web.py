@@ -11,13 +11,12 @@ import flask
 from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
-from selfplay.drawing.pages import ASSETS, render
 from selfplay.drawing.renderers import renderer_of
 from selfplay.evaluation.model import Model
 from selfplay.play.entry import read_seat
 from selfplay.play.human_game import HumanGame
 from selfplay.play.opponents import Opponents
-from selfplay.play.page_game import PageGame
+from selfplay.play.page_game import PAGES, PageGame
 from selfplay.search.engine import DEFAULT_NODES
 from selfplay.search.limit import Limit
 from selfplay.storage.errors import SelfplayError, quoted, unknown
@@ -71,7 +70,7 @@ class _OpenGames:
     def page(self) -> str:
         opponents = self.opponents
         game = self.opponents.game
-        return render(
+        return PAGES.render(
             "play.html",
             game=game,
             name=opponents.name,
@@ -122,7 +121,7 @@ class _OpenGames:
                 page_game.undo()
             case "opponent":
                 page_game.human_game.face(*self._opponent())
-                page_game.start_afresh()
+                page_game.reset()
                 self._note_opponent(key)
             case _:
                 flask.abort(404)
@@ -156,7 +155,11 @@ def _field(name: str) -> str:
     return value
 
 
-def _refuse_strangers() -> None:
+def _asset(name: str) -> flask.Response:
+    return flask.send_file(PAGES.assets.get(name) or flask.abort(404))
+
+
+def _check_host_and_origin() -> None:
     """Any site that the person visits can send a request here, and can point a name of its own at this address."""
     request = flask.request
     own = {f"{name}:{request.environ['SERVER_PORT']}".removesuffix(":80") for name in (HOST, "localhost")}
@@ -182,13 +185,14 @@ def _explain_refusal(error: HTTPException) -> tuple[Answer, int]:
 
 def application(opponents: Opponents, defaults: Defaults) -> flask.Flask:
     open_games = _OpenGames(opponents, defaults)
-    app = flask.Flask(__name__, static_folder=ASSETS, static_url_path="/assets")
+    app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
-    app.before_request(_refuse_strangers)
+    app.before_request(_check_host_and_origin)
     app.after_request(_add_headers)
     app.register_error_handler(SelfplayError, _explain_mistake)
     app.register_error_handler(HTTPException, _explain_refusal)
     app.get("/")(open_games.page)
+    app.get("/assets/<name>")(_asset)
     app.post("/games")(open_games.start)
     app.post("/games/<key>/<action>")(open_games.act)
     return app

@@ -13,7 +13,8 @@ from selfplay.evaluation.layout import Placed
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.shapes import Configurations
 
-_GOOD, _BAD = np.array([33, 102, 172]), np.array([178, 24, 43])
+_GOOD = np.array([33, 102, 172])
+_BAD = np.array([178, 24, 43])
 _OWNERS = {"x": "own piece", "o": "enemy piece"}  # the letters of a built-in game's patterns
 _NEUTRAL = np.array([247, 247, 245])
 
@@ -23,7 +24,7 @@ class BoardWeights:
     term: str
     detail: str  # such as the phase
     renderer: DrawnRenderer
-    weights: dict[str, float]  # for each of the look's places
+    weights: dict[str, float]  # for each of the renderer's places
     reach: float  # the size of weight that gets the full colour, the same for all of a term's boards
 
 
@@ -41,7 +42,7 @@ def board_weights(model: Model) -> list[BoardWeights]:
 
 
 def term_boards(model: Model, placed: Placed) -> list[BoardWeights]:
-    """Empty if the term does not go on a board."""
+    """A term's weights on the board, for each row and phase; none if it has no weight for each place."""
     axes = placed.term.axes
     grid = axes[-1].grid if axes else None
     renderer = GridRenderer(model.game, grid=grid) if grid and grid != model.game.grid else renderer_of(model.game)
@@ -99,7 +100,7 @@ def _mirrored(weights: dict[str, float], renderer: GridRenderer) -> dict[str, fl
 
 
 def _first_moves(model: Model) -> list[BoardWeights]:
-    """For a game such as Go, in which the first move may go anywhere."""
+    """Eval after each first move, if the first move may go on any cell."""
     renderer = renderer_of(model.game)
     start = model.game.position()
     if not (

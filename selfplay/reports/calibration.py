@@ -1,4 +1,4 @@
-"""Whether a run's model means what it says: its predictions against real results, in games that it never fitted."""
+"""Calibration: a model's predictions against real results, in games that were held out of every fit."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -2,7 +2,7 @@
 
 from selfplay.arena.results import MatchResult, elo_text
 from selfplay.drawing.narration import status, step_to
-from selfplay.drawing.pages import render
+from selfplay.drawing.pages import Pages
 from selfplay.drawing.renderer import Marks
 from selfplay.drawing.renderers import renderer_of
 from selfplay.evaluation.model import Model
@@ -10,16 +10,20 @@ from selfplay.reports import weights
 from selfplay.rules.position import Position
 from selfplay.training.run import RunFolder
 
+_PAGES = Pages(__file__)
+
 
 def position_html(position: Position) -> str:
     renderer = renderer_of(position.game)
     marks = Marks(last=step_to(position, renderer).path if position.parent else ())
     picture = renderer.picture(position, marks)
-    return render("notebook/position.html", picture=picture, status=status(position, renderer), text=str(position))
+    return _PAGES.render(
+        "notebook/position.html", picture=picture, status=status(position, renderer), text=str(position)
+    )
 
 
 def model_html(model: Model) -> str:
-    return render(
+    return _PAGES.render(
         "notebook/model.html",
         model=model,
         heat_maps=weights.heat_maps(model),
@@ -29,7 +33,7 @@ def model_html(model: Model) -> str:
 
 
 def match_html(result: MatchResult) -> str:
-    return render("notebook/match.html", result=result, elo_text=elo_text)
+    return _PAGES.render("notebook/match.html", result=result, elo_text=elo_text)
 
 
 def run_html(run: RunFolder) -> str:
@@ -37,4 +41,4 @@ def run_html(run: RunFolder) -> str:
     from selfplay.reports.figures import panel_address
 
     charts = [panel_address(draw) for draw in panels_for([run]).values()] if run.generations else []
-    return render("notebook/run.html", run=run, charts=charts)
+    return _PAGES.render("notebook/run.html", run=run, charts=charts)

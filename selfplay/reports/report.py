@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from selfplay.drawing.pages import asset, render
+from selfplay.drawing.pages import Pages
 from selfplay.evaluation.model import Model
 from selfplay.regression.rows import Samples
 from selfplay.reports import weights
@@ -21,9 +21,11 @@ from selfplay.training.piece_values import piece_values, values_in_own_games
 from selfplay.training.rating import baseline_for
 from selfplay.training.run import RunFolder
 
+PAGES = Pages(__file__)
+
 
 @dataclass(frozen=True)
-class _Account:
+class _RunSection:
     """All that the report says of one run."""
 
     run: RunFolder
@@ -46,15 +48,15 @@ def write_report(runs: Sequence[RunFolder], path: PathText) -> None:
         games = " and ".join(dict.fromkeys(model.game.name for model in models))
         raise SelfplayError(f"a report compares runs of one game, and these are of {games}")
     labelled = enumerate(zip(runs, run_labels(runs), models))
-    accounts = [_account(index, *parts, is_alone=len(runs) == 1) for index, parts in labelled]
+    sections = [_section(index, *parts, is_alone=len(runs) == 1) for index, parts in labelled]
     textbook = baseline_for(models[0].game)
-    page = render(
+    page = PAGES.render(
         "report.html",
         game=models[0].game,
-        accounts=accounts,
-        charts=_charts(accounts),
-        pieces=_pieces(textbook, accounts),
-        compared=compare_weights(textbook, [(one.column, one.model) for one in accounts], accounts[0].samples),
+        sections=sections,
+        charts=_charts(sections),
+        pieces=_pieces(textbook, sections),
+        compared=compare_weights(textbook, [(one.column, one.model) for one in sections], sections[0].samples),
         settings=_settings(runs),
         script_hash=_script_hash(),
     )
@@ -62,8 +64,8 @@ def write_report(runs: Sequence[RunFolder], path: PathText) -> None:
 
 
 def _script_hash() -> str:
-    """By which the page allows its own script, and no other."""
-    return "sha256-" + base64.b64encode(hashlib.sha256(asset("report.js").encode()).digest()).decode()
+    """The hash by which the page's Content-Security-Policy allows its own script, and no other."""
+    return "sha256-" + base64.b64encode(hashlib.sha256(PAGES.asset("report.js").encode()).digest()).decode()
 
 
 def _latest_model(run: RunFolder) -> Model:
@@ -72,9 +74,9 @@ def _latest_model(run: RunFolder) -> Model:
     return run.model_of(len(run.generations))
 
 
-def _account(index: int, run: RunFolder, label: str, model: Model, is_alone: bool) -> _Account:
+def _section(index: int, run: RunFolder, label: str, model: Model, is_alone: bool) -> _RunSection:
     samples = held_out_samples(run, model)
-    return _Account(
+    return _RunSection(
         run=run,
         label=label,
         column="learned" if is_alone else label,
@@ -90,17 +92,17 @@ def _account(index: int, run: RunFolder, label: str, model: Model, is_alone: boo
     )
 
 
-def _charts(accounts: Sequence[_Account]) -> dict[str, str]:
-    panels = panels_for([one.run for one in accounts])
-    if any(one.calibration for one in accounts):
-        calibrations = [(one.label, one.calibration) for one in accounts]
+def _charts(sections: Sequence[_RunSection]) -> dict[str, str]:
+    panels = panels_for([one.run for one in sections])
+    if any(one.calibration for one in sections):
+        calibrations = [(one.label, one.calibration) for one in sections]
         panels["calibration"] = functools.partial(draw_calibration, calibrations=calibrations)
     return {name: panel_address(draw) for name, draw in panels.items()}
 
 
-def _pieces(textbook: Model, accounts: Sequence[_Account]) -> Comparison | None:
-    values = [(one.column, one.run.generations[-1].piece_values) for one in accounts]
-    samples = accounts[0].samples
+def _pieces(textbook: Model, sections: Sequence[_RunSection]) -> Comparison | None:
+    values = [(one.column, one.run.generations[-1].piece_values) for one in sections]
+    samples = sections[0].samples
     if textbook.vector.any():
         values.insert(0, (textbook.name, piece_values(textbook, samples) if samples else values_in_own_games(textbook)))
     return compare_pieces(values)

@@ -8,6 +8,7 @@ from selfplay.drawing.grid import INK, stone
 from selfplay.drawing.renderer import DrawnRenderer, Marks, Path, Spot
 from selfplay.drawing.svg import Box, joined, label, tag
 from selfplay.games.backgammon.board import BAR, OFF, Board
+from selfplay.games.backgammon.display import pips
 from selfplay.games.backgammon.notation import Step, steps_of
 from selfplay.games.backgammon.steps import Men, dice_of, orders_of_play
 from selfplay.rules.position import Position
@@ -59,7 +60,8 @@ def _board(position: Position) -> Board:
 
 
 class BackgammonRenderer(DrawnRenderer):
-    width, height = 14 * _POINT + 3 * _EDGE, 2 * (_TOP + _TALL) + _GAP
+    width = 14 * _POINT + 3 * _EDGE
+    height = 2 * (_TOP + _TALL) + _GAP
 
     @property
     def near(self) -> int:
@@ -112,12 +114,12 @@ class BackgammonRenderer(DrawnRenderer):
         is_black = (self.near == 0) == is_ours
         for point, count in enumerate(counts):
             yield from (_borne_off if point == OFF else _pile)(_BOXES[_spot_name(point, is_ours)], count, is_black)
-        pips = sum(point * count for point, count in enumerate(counts))
         x, y = _BOXES["off"].centre[0] - 2, self.height / 2 + (28 if is_ours else -28)
-        yield label(pips, x, y, 25, _FELT, font_weight=600) + label("pips" * is_ours, x, self.height / 2, 19, _FELT)
+        yield label(pips(counts), x, y, 25, _FELT, font_weight=600)
+        yield label("pips" * is_ours, x, self.height / 2, 19, _FELT)
 
     def _dice(self, board: Board, steps: list[Step]) -> Iterator[Markup]:
-        """Those that are still to be played, on the mover's right."""
+        """The dice that are still to be played, on the mover's right."""
         dice = dice_of(board)
         for source, target in steps:
             dice.remove(min(die for die in dice if die >= source - target))

@@ -46,7 +46,7 @@ class CheckersRenderer(ChequeredRenderer):
         if mark.lower() not in ("b", "w"):
             return super().piece(mark, box)
         is_black = mark.lower() == "b"
-        (x, y) = box.centre
+        x, y = box.centre
         if mark.isupper():
             top = tag("path", d=f"M{x:g} {y + 2:g}{_CROWN}", fill="#f2c14e" if is_black else "#b9801a")
         else:

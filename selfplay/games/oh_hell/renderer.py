@@ -29,7 +29,7 @@ _TRICK = ((350, 350), (243, 262), (457, 262))
 
 
 def _card(name: str | None, x: float, y: float, size: float = 1.0, opacity: float | None = None) -> Markup:
-    """With no name, its back."""
+    """A card's face or, with no name, its back."""
     whole = Box(0, 0, _WIDE, _TALL)
     parts = [whole.rect("#fffefb", rx=10, stroke="#3c4a41", stroke_width=1.5)]
     if name is None:
@@ -94,7 +94,7 @@ class OhHellRenderer(DrawnRenderer):
     def _player(self, scene: Scene, seat: int, marks: Marks) -> Iterator[Markup]:
         hand = self._hand(scene, seat)
         bid = scene.bids[seat]
-        (x, y) = _NAMES[self._place(seat)]
+        x, y = _NAMES[self._place(seat)]
         playable = [card for card, _ in hand if card in (marks.offered or ())]
         for card, box in hand:
             yield _card(card, box.x, box.y, box.width / _WIDE, 0.55 if playable and card not in playable else None)
