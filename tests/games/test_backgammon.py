@@ -4,8 +4,7 @@ import pytest
 
 from selfplay.evaluation.model_file import load_model
 from selfplay.games.backgammon.board import Board
-from selfplay.games.backgammon.display import scene_of
-from selfplay.games.backgammon.notation import write_position
+from selfplay.games.backgammon.notation import men_by_point, write_position
 from selfplay.rules.loader import load_game
 from selfplay.search.engine import Engine
 from selfplay.storage.errors import SelfplayError
@@ -41,8 +40,9 @@ def test_position_ids_are_gnu_backgammons():
 
 def test_a_double_is_one_move():
     after = GAME.position(f"{START} 33").play("8/5(2) 6/3(2)")
-    assert after.mover is None and scene_of(after.state).turn == 1
-    assert scene_of(after.state).men[0] == {24: 2, 13: 5, 8: 1, 6: 3, 5: 2, 3: 2}
+    assert after.mover is None and after.facts.turn == 1
+    held = {point: count for point, count in enumerate(men_by_point(after.state, 0)) if count}
+    assert held == {24: 2, 13: 5, 8: 1, 6: 3, 5: 2, 3: 2}
 
 
 def test_a_man_on_the_bar_against_a_closed_board_passes_and_the_search_goes_on():
@@ -77,8 +77,8 @@ def test_a_move_may_be_written_as_players_write_it(text):
 
 def test_a_man_hits_on_its_way_only_if_told_to_or_forced_to():
     one_blot, two_blots = position({13: 1}, {15: 1}, roll=31), position({13: 1}, {15: 1, 13: 1}, roll=31)
-    assert [scene_of(one_blot.play(text).state).bar[1] for text in ("13/9", "13/10*/9")] == [0, 1]
-    assert scene_of(position({13: 1}, {15: 1, 13: 2}, roll=31).play("13/9").state).bar[1] == 1
+    assert [men_by_point(one_blot.play(text).state, 1)[25] for text in ("13/9", "13/10*/9")] == [0, 1]
+    assert men_by_point(position({13: 1}, {15: 1, 13: 2}, roll=31).play("13/9").state, 1)[25] == 1
     with pytest.raises(SelfplayError, match="legal moves are"):
         two_blots.play("13/9")
 

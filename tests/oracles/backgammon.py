@@ -9,7 +9,7 @@ import re
 
 import pyspiel
 
-from selfplay.games.backgammon.display import scene_of
+from selfplay.games.backgammon.notation import men_by_point
 from selfplay.rules.loader import load_game
 
 THEIR_GAME = pyspiel.load_game("backgammon", {"scoring_type": "full_scoring", "max_player_turns": 5000})
@@ -58,8 +58,8 @@ def _their_men(state):
 
 
 def _our_men(position):
-    scene = scene_of(position.state)
-    return (*(men.get(point, 0) for men in scene.men for point in range(1, 25)), *scene.off)
+    first, second = (men_by_point(position.state, seat) for seat in range(2))
+    return (*first[1:25], *second[1:25], first[0], second[0])
 
 
 if __name__ == "__main__":
