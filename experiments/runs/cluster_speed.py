@@ -13,7 +13,6 @@ import selfplay
 from selfplay.arena.batches import play_batch
 from selfplay.arena.openings import Book
 from selfplay.training.run import RunFolder
-from selfplay.training.self_play import planned_batch
 from selfplay.training.settings import Settings
 from selfplay.workers.packing import PackedTask, pack
 from tests.support.local_cluster import LocalCluster
@@ -43,7 +42,7 @@ def print_bytes(run, games):
     game, last = run.model.game, run.generations
     recipe = dataclasses.replace(game.recipe, first_games=games, most_games=games)
     settings = Settings(start=run.model, recipe=recipe, seed=1, book=Book.read(game, None))
-    task = PackedTask.of((play_batch, planned_batch(settings, run.model, last, 0)))
+    task = PackedTask.of((play_batch, settings.batch(run.model, last, 0)))
     result = RunFolder.open(run.path).read_batch(last, 0)
     print(f"A batch of {len(result)} games: {len(task.data):,} bytes out and {len(pack(result)):,} back")
     print(f"The model, once a generation: {sum(map(len, task.models.values())):,} bytes")

@@ -19,6 +19,7 @@ from selfplay.storage.limits import MAX_GENERATIONS, MAX_SECONDS, real_number, w
 from selfplay.training.claim import claimed, default_folder, differences
 from selfplay.training.rating import baseline_for
 from selfplay.training.run import RECORD, Generation, RunFolder
+from selfplay.training.self_play import PLIES_AFTER_A_BOOK
 from selfplay.training.settings import Settings
 from selfplay.training.starting import starting_model
 from selfplay.workers.cluster import open_workers
@@ -136,12 +137,8 @@ def train(
     freeze = tuple(name for name in freeze.split(",") if name) if isinstance(freeze, str) else tuple(freeze)
 
     options = {"features": features, "games": games, "seed": seed, "init": init, "freeze": freeze, "book": book}
-    options |= {
-        "target": None if target == "lambda" else target,
-        "estimator": estimator,
-        "depth": depth,
-        "nodes": nodes,
-    }
+    options |= {"target": None if target == "lambda" else target, "estimator": estimator}
+    options |= {"depth": depth, "nodes": nodes}
     command = _command(played, options | tuning)
     openings = Book.read(played, book)
 
@@ -160,7 +157,7 @@ def train(
     path = default_folder(played.name, is_same) if out is None else Path(out)
     defaults = RunFolder.open(path).default_recipe(played) if os.path.lexists(path / RECORD) else played.recipe
     settings = settings_from(defaults)
-    wanted = RunFolder(path, settings.identity(), command, baseline_for(played).name, vars(defaults))
+    wanted = RunFolder(path, settings.identity(), command, baseline_for(played).name, vars(defaults), [])
 
     with open_workers(workers, cluster) as pool:
         trainer = Trainer(settings, pool, progress or (lambda _: None))
@@ -175,7 +172,7 @@ def train(
 def _recipe(
     recipe: Recipe, games: int | None, depth: int | None, nodes: int | None, tuning: dict[str, Any], has_book: bool
 ) -> Recipe:
-    changes: dict[str, Any] = {"opening_plies": min(recipe.opening_plies, 2)} if has_book else {}
+    changes: dict[str, Any] = {"opening_plies": min(recipe.opening_plies, PLIES_AFTER_A_BOOK)} if has_book else {}
     changes |= {name: value for name, value in tuning.items() if value is not None}
     if games is not None:
         changes |= {"first_games": games, "most_games": games, "most_nodes": recipe.first_nodes}

@@ -6,19 +6,16 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import NDArray
 
-from selfplay.arena.batches import Batch, Pairing, play_batch
 from selfplay.arena.openings import Book
-from selfplay.arena.players import Player
-from selfplay.arena.records import PlayedGames
 from selfplay.drawing.narration import Step, by_turn, expectation, largest_terms, last_path, status, step_to
 from selfplay.drawing.renderer import Marks, Path, Renderer
 from selfplay.drawing.renderers import renderer_of
 from selfplay.drawing.svg import Box, drawing, tag
 from selfplay.evaluation.model import Model
-from selfplay.native.stopping import new_stop
 from selfplay.reports.figures import colour
 from selfplay.rules.position import Position
 from selfplay.search.limit import Limit
+from selfplay.training.self_play import SelfPlay
 
 _CANDIDATES = 4
 _MOST_FRAMES = 240
@@ -55,7 +52,10 @@ def sample_game(model: Model, backdrop_id: str) -> SampleGame:
     recipe = model.game.recipe
     renderer = renderer_of(model.game)
     limit = Limit(depth=recipe.depth) if recipe.depth else Limit(nodes=recipe.match_nodes)
-    played = _play(model, limit)
+    plan = SelfPlay(
+        book=Book.read(game, None), limit=limit, opening_plies=min(recipe.match_opening_plies, 2), extra_plies=0
+    )
+    played = plan.play(model, _CANDIDATES)
     index = min(range(len(played)), key=lambda at: (not played.payoffs[at].any(), played.lengths[at]))
     line = played.last_position(game, index).history()
     steps = [step_to(position, renderer) for position in line[1:]]
@@ -79,14 +79,6 @@ def sample_game(model: Model, backdrop_id: str) -> SampleGame:
         graphed={name: colour(seat) for seat, name in enumerate(graphed)},
         is_cut_short=len(shown) < len(wanted),
     )
-
-
-def _play(model: Model, limit: Limit) -> PlayedGames:
-    game = model.game
-    book = Book.read(model.game, None)
-    openings = (book.opening(index, min(game.recipe.match_opening_plies, 2), 0) for index in range(_CANDIDATES))
-    pairings = tuple(Pairing(opening, (0,) * game.players, index) for index, opening in enumerate(openings))
-    return play_batch(Batch(game, (Player("self", limit, model),), pairings), new_stop())
 
 
 def _frame(

@@ -69,7 +69,8 @@ def _parsed(body: io.BytesIO, game: Game) -> PlayedGames:
 
     contents = json.loads(body.readline())
     columns = {name: column(name, kind, contents["games"]) for name, kind in _BY_GAME.items()}
-    lengths, openings = columns["lengths"], columns["openings"]
+    lengths = columns["lengths"]
+    openings = columns["openings"]
     if not (len(lengths) and np.all((openings >= 0) & (openings <= lengths) & (lengths <= game.max_plies))):
         raise ValueError("a game has an impossible length")
     if not np.isfinite(columns["payoffs"]).all():

@@ -7,18 +7,14 @@ how much Eval falls when it is taken off the board, on average over real positio
 import functools
 from collections.abc import Callable
 
-from selfplay.arena.batches import Batch, Pairing, play_batch
-from selfplay.arena.openings import Book
-from selfplay.arena.players import Player
 from selfplay.evaluation.evaluator import Evaluator
 from selfplay.evaluation.model import Model
 from selfplay.native.build import Native, build
 from selfplay.native.primitives import copy, local, struct_at
-from selfplay.native.stopping import new_stop
 from selfplay.native.structs import Byte, Int32, Span, size_of
 from selfplay.regression.rows import Samples
 from selfplay.rules.contract import Game, State
-from selfplay.search.limit import Limit
+from selfplay.training.self_play import SelfPlay
 from selfplay.training.targets import Sampling, samples_from
 
 _MOST_POSITIONS = 2000
@@ -44,8 +40,8 @@ def _measure_function(game: Game) -> Callable[..., float]:
             copy(without, state)
             while remove(without, seat, kind, nth):
                 total += before - evaluator.evaluate(without, turns[index], seat)
-                count = count + 1
-                nth = nth + 1
+                count += 1
+                nth += 1
                 copy(without, state)
         return total / max(count, 1)
 
@@ -77,12 +73,7 @@ def in_units_of_first(values: dict[str, float]) -> dict[str, float]:
 def values_in_own_games(model: Model) -> dict[str, float]:
     """Over the positions of a few quick games that the model plays against itself."""
     game = model.game
-    recipe = model.game.recipe
     if game.pieces is None:
         return {}
-    book = Book.read(game, None)
-    seating = (0,) * game.players
-    pairings = tuple(Pairing(book.opening(index, recipe.opening_plies, 0), seating, index) for index in range(_GAMES))
-    player = Player("self", Limit(soft_nodes=recipe.first_nodes), model)
-    played = play_batch(Batch(game, (player,), pairings), new_stop())
-    return piece_values(model, samples_from(game, played, Sampling(1.0, True, recipe.positions_per_game), seed=0))
+    played = SelfPlay.quick(game).play(model, _GAMES)
+    return piece_values(model, samples_from(game, played, Sampling(1.0, True, game.recipe.positions_per_game), seed=0))

@@ -13,8 +13,7 @@ from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_GENERATIONS, MAX_SEED, real_number, whole_number
 from selfplay.training.run import RunFolder
-from selfplay.training.self_play import sampling_seed
-from selfplay.training.settings import lambda_of
+from selfplay.training.settings import lambda_of, sampling_seed
 from selfplay.training.targets import Sampling, samples_from
 
 _log = logging.getLogger("selfplay")

@@ -1,6 +1,5 @@
 """A run's folder. docs/runs.md describes its files."""
 
-import dataclasses
 import functools
 import hashlib
 import json
@@ -8,7 +7,9 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from selfplay.arena.records import PlayedGames
 from selfplay.evaluation.model import Model
@@ -20,8 +21,12 @@ from selfplay.storage.files import PathText, read_json, write_file
 from selfplay.storage.limits import MAX_GAMES
 from selfplay.training.batch_file import checked_body, read_batch, write_batch
 
-FORMAT, VERSION = "selfplay-run", 1
+FORMAT = "selfplay-run"
+VERSION = 1
 RECORD = "run.json"
+
+_Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
+_Real = Annotated[float, msgspec.Meta(gt=-1e30, lt=1e30)]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,21 +36,21 @@ class Generation:
     number: int
     batches: int
     games: int
-    positions: int
-    nodes: int
-    draws: int
-    seconds: float  # of self-play and fitting
-    fit_seconds: float
-    training_loss: float | None
-    validation_loss: float | None
-    piece_values: dict[str, float] = field(default_factory=dict)
+    positions: _Count
+    nodes: _Count
+    draws: _Count
+    seconds: _Real  # of self-play and fitting
+    fit_seconds: _Real
+    training_loss: _Real | None
+    validation_loss: _Real | None
+    piece_values: dict[str, _Real] = field(default_factory=dict)
     # Its rating against the baseline, by a match with that or with an earlier generation.
-    elo: float
-    elo_error: float
+    elo: _Real
+    elo_error: _Real
     opponent: int  # a generation; 0 for the baseline
-    score: float
-    match_games: int
-    match_seconds: float
+    score: _Real
+    match_games: _Count
+    match_seconds: _Real
 
 
 @dataclass
@@ -54,8 +59,8 @@ class RunFolder:
     settings: dict[str, Any]
     command: str  # that reproduces the run, less its budget
     baseline: str  # the model that Elo is measured from
-    defaults: dict[str, Any] = field(default_factory=dict)  # the game's Recipe when the run began
-    generations: list[Generation] = field(default_factory=list)
+    defaults: dict[str, Any]  # the game's Recipe when the run began
+    generations: list[Generation]
 
     @classmethod
     def open(cls, path: PathText) -> "RunFolder":
@@ -70,15 +75,11 @@ class RunFolder:
                 f"the run has format version {quoted(document.get('version'))}, and this selfplay reads {VERSION}", file
             )
         try:
-            entries = enumerate(document["generations"], 1)
-            generations = [_checked(Generation(**entry), number) for number, entry in entries]
-            settings, defaults = dict(document["settings"]), dict(document["defaults"])
-            return cls(
-                file.parent, settings, str(document["command"]), str(document["baseline"]), defaults, generations
-            )
-        except (KeyError, TypeError, ValueError) as error:
-            cause = f"{error} is missing" if isinstance(error, KeyError) else error
-            raise SelfplayError(f"the run's record is damaged: {cause}", file) from None
+            run = msgspec.convert(document | {"path": file.parent}, cls)
+            _check_order(run.generations)
+        except (msgspec.ValidationError, ValueError) as error:
+            raise SelfplayError(f"the run's record is damaged: {error}", file) from None
+        return run
 
     def save(self) -> None:
         document = {"format": FORMAT, "version": VERSION, "command": self.command, "baseline": self.baseline}
@@ -94,11 +95,14 @@ class RunFolder:
         """The game's, as it was when the run began, so that a release with other defaults still resumes the run."""
         if self.settings.get("game") != game.name:  # A user's game is fixed by its hash.
             return game.recipe
-        kept = {name: value for name, value in self.defaults.items() if name in vars(game.recipe)}
-        for name, value in kept.items():
-            if not _is_like(value, getattr(game.recipe, name)):
-                raise SelfplayError(f"the run's record is damaged: {name} is {quoted(value)}", self.path / RECORD)
-        return dataclasses.replace(game.recipe, **kept)
+        try:
+            recipe = msgspec.convert(vars(game.recipe) | self.defaults, Recipe)
+            for name, value in vars(recipe).items():
+                if isinstance(value, int | float) and not 0 <= value < 1e12:
+                    raise ValueError(f"{name} is {quoted(value)}")
+        except (msgspec.ValidationError, ValueError) as error:
+            raise SelfplayError(f"the run's record is damaged: {error}", self.path / RECORD) from None
+        return recipe
 
     def model_path(self, generation: int) -> Path:
         return self.path / "generations" / f"{generation:04}" / "model.json"
@@ -133,23 +137,9 @@ class RunFolder:
         return (self.read_batch(generation, index) for index in range(self.generations[generation - 1].batches))
 
 
-def _checked(generation: Generation, number: int) -> Generation:
-    for name, value in vars(generation).items():
-        values = list(value.values()) if name == "piece_values" and isinstance(value, dict) else [value]
-        kinds = int if Generation.__annotations__[name] is int else (int, float)
-        if not all((isinstance(one, kinds) and abs(one) < 1e30) or (one is None and "loss" in name) for one in values):
-            raise ValueError(f"generation {number} has {quoted(value)} as its {name}")
-    if generation.number != number or not 0 <= generation.opponent < number:
-        raise ValueError(f"generation {number} is out of order")
-    if not 1 <= generation.batches <= generation.games <= MAX_GAMES:
-        raise ValueError(f"generation {number} cannot have {generation.games} games in {generation.batches} batches")
-    return generation
-
-
-def _is_like(value: object, default: object) -> bool:
-    """Whether a stored part of a Recipe is of the right kind. Settings checks its range."""
-    if isinstance(default, tuple):
-        return isinstance(value, list) and all(isinstance(name, str) for name in value)
-    if isinstance(default, str):
-        return isinstance(value, str)
-    return isinstance(value, int | float) and 0 <= value < 1e12 if value is not None else default is None
+def _check_order(generations: list[Generation]) -> None:
+    for number, one in enumerate(generations, 1):
+        if one.number != number or not 0 <= one.opponent < number:
+            raise ValueError(f"generation {number} is out of order")
+        if not 1 <= one.batches <= one.games <= MAX_GAMES:
+            raise ValueError(f"generation {number} cannot have {one.games} games in {one.batches} batches")

@@ -2,20 +2,29 @@
 
 import dataclasses
 import hashlib
+import math
 from dataclasses import dataclass
 from typing import Any
 
+from selfplay.arena.batches import Batch
 from selfplay.arena.openings import Book
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import reference_to
+from selfplay.native.random import derive_seed
 from selfplay.rules.contract import Recipe
 from selfplay.search.limit import Limit
 from selfplay.storage.errors import SelfplayError, unknown
 from selfplay.storage.limits import MAX_GAMES, MAX_SEED, real_number, whole_number
+from selfplay.training.self_play import SelfPlay
 from selfplay.training.targets import Sampling
 
 TARGETS = ("lambda", "outcome", "rootstrap", "treestrap")
 _STORED_APART = ("features", "link", "match_nodes", "match_opening_plies")  # or not at all, as weights ignore them
+_BATCHES_A_GENERATION = 32
+_FEWEST_GAMES_A_BATCH = 25
+_MOST_GAMES_A_BATCH = 500
+_FIRST_ADJUDICATED_GENERATION = 4
+_LONGER_FIRST_OPENINGS = 8  # Zero weights draw most games; long random openings give them something to win with.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,6 +72,29 @@ class Settings:
         full_size = sum(self.games_in(earlier) == recipe.most_games for earlier in range(1, min(generation, 200)))
         return Limit(soft_nodes=min(round(recipe.first_nodes * recipe.growth ** (2 * full_size)), recipe.most_nodes))
 
+    def _batch_size(self, generation: int) -> int:
+        size = math.ceil(self.games_in(generation) / _BATCHES_A_GENERATION)
+        return min(max(size, _FEWEST_GAMES_A_BATCH), _MOST_GAMES_A_BATCH)
+
+    def batches_in(self, generation: int) -> int:
+        return math.ceil(self.games_in(generation) / self._batch_size(generation))
+
+    def batch(self, model: Model, generation: int, index: int) -> Batch:
+        """The games to play. `model` is the previous generation's."""
+        recipe = self.recipe
+        needs_imbalance = recipe.adjudicate and not model.vector.any()
+        plan = SelfPlay(
+            book=self.book,
+            limit=self.limit_in(generation),
+            opening_plies=recipe.opening_plies,
+            extra_plies=_LONGER_FIRST_OPENINGS * recipe.opening_plies if needs_imbalance else 1,
+            seed=derive_seed(self.seed, generation),
+            random_moves=recipe.random_moves,
+            adjudicates=recipe.adjudicate and model.game.is_duel and generation >= _FIRST_ADJUDICATED_GENERATION,
+        )
+        size = self._batch_size(generation)
+        return plan.batch(model, range(self.games_in(generation))[index * size : (index + 1) * size])
+
     def identity(self) -> dict[str, Any]:
         """As it is stored in the run folder, and compared when the run is resumed."""
         start = self.start
@@ -79,6 +111,11 @@ class Settings:
             "estimator": None if self.estimator is None else " ".join(repr(self.estimator).split()),
             **{name.rstrip("_"): value for name, value in recipe.items()},
         }
+
+
+def sampling_seed(seed: int, generation: int, index: int) -> int:
+    """For choosing the positions of one batch."""
+    return derive_seed(seed, generation, index, 3)
 
 
 def lambda_of(target: str, chosen: float) -> float:

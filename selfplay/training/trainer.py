@@ -6,7 +6,6 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 
@@ -22,8 +21,8 @@ from selfplay.storage.errors import SelfplayError
 from selfplay.training import rating
 from selfplay.training.piece_values import compiled_measure, piece_values
 from selfplay.training.run import Generation, RunFolder
-from selfplay.training.self_play import batch_count, generation_games, mend_batches, sampling_seed
-from selfplay.training.settings import Settings
+from selfplay.training.run_games import RunGames
+from selfplay.training.settings import Settings, sampling_seed
 from selfplay.training.targets import compiled_gather, samples_from
 from selfplay.workers.pool import Workers
 
@@ -55,7 +54,7 @@ class Progress:
 
 @dataclass
 class _TrainingRows:
-    """What one generation's games teach."""
+    """One generation's rows for the regression, and the counts of its games."""
 
     number: int
     training: list[Rows] = field(default_factory=list)
@@ -69,9 +68,10 @@ class _TrainingRows:
 
 
 class Trainer:
-    """Making one checks and compiles everything, so that a mistake leaves no folder behind."""
+    """Runs the loop. Its constructor checks and compiles everything, so that a mistake leaves no folder behind."""
 
     run: RunFolder
+    games: RunGames
 
     def __init__(self, settings: Settings, workers: Workers, on_progress: Callable[[Progress], None]) -> None:
         self.settings = settings
@@ -98,6 +98,7 @@ class Trainer:
     def train(self, run: RunFolder, budget: Budget) -> None:
         """Goes on from wherever the run has got to."""
         self.run = run
+        self.games = RunGames(run, self.settings, self.workers)
         done = len(run.generations)
         if not done:
             self.settings.start.save(run.model_path(0))
@@ -106,7 +107,7 @@ class Trainer:
             _log.info("Resuming the run in %s after generation %d", run.path, done)
         elif done:
             _log.info("The run in %s has used this budget; a larger one extends it", run.path)
-        mend_batches(run, self.settings, self._model_of, done + 1 - self.settings.recipe.window, self.workers)
+        self.games.mend(self._model_of)
         model = self._model_of(done)
         self._publish(model)
         if done and has_more:
@@ -129,7 +130,7 @@ class Trainer:
         if len(self.run.generations) >= budget.generations:
             return False
         last = self.run.generations[-1]
-        was_cut_short = last.batches < batch_count(self.settings, last.number)
+        was_cut_short = last.batches < self.settings.batches_in(last.number)
         least = 2 * self._seconds_to_fit + (last.seconds if was_cut_short else 0)
         return budget.seconds - self._seconds > max(least, budget.seconds / 50 if was_cut_short else 0)
 
@@ -139,10 +140,10 @@ class Trainer:
         while (model := self._stored_model(first)) is None:
             first -= 1
         for past in self.run.generations[first:number]:
-            gathered = self._stored_rows(past)
-            self._slide_window(past.number, is_whole=past.batches == batch_count(self.settings, past.number))
-            model = self.fitter.fit(self._designs(gathered)[0], model)
-            self._window[past.number] = gathered
+            rows = self._stored_rows(past)
+            self._slide_window(past.number, is_whole=past.batches == self.settings.batches_in(past.number))
+            model = self.fitter.fit(self._designs(rows)[0], model)
+            self._window[past.number] = rows
             model.save(self.run.model_path(past.number))
         return model
 
@@ -162,51 +163,45 @@ class Trainer:
         self._window = {past.number: self._window.get(past.number) or self._stored_rows(past) for past in earlier}
 
     def _stored_rows(self, past: Generation) -> _TrainingRows:
-        gathered = _TrainingRows(past.number)
+        rows = _TrainingRows(past.number)
         model = self._model_of(past.number - 1)
-        count = min(past.batches, batch_count(self.settings, past.number))
-        with generation_games(self.run, self.settings, model, past.number, count, self.workers) as batches:
+        count = min(past.batches, self.settings.batches_in(past.number))
+        with self.games.batches(model, past.number, count) as batches:
             for played in batches:
-                self._learn_from(played, model, gathered)
-        return gathered
+                self._add_rows(played, model, rows)
+        return rows
 
     def _designs(self, latest: _TrainingRows) -> tuple[Design, Design]:
         """For training and for validation."""
         window = [*self._window.values(), latest]
         threads = self.workers.count
-        training = Design.of(self.layout, [rows for one in window for rows in one.training], threads)
-        return training, Design.of(self.layout, [rows for one in window for rows in one.validation], threads)
+        training = Design.of(self.layout, [chunk for one in window for chunk in one.training], threads)
+        return training, Design.of(self.layout, [chunk for one in window for chunk in one.validation], threads)
 
     def _next_generation(self, model: Model, budget: Budget) -> Model:
         started = time.perf_counter()
         number = len(self.run.generations) + 1
-        gathered = self._play(model, number, budget, started)
-        self._slide_window(number, is_whole=gathered.batches == batch_count(self.settings, number))
+        rows = self._play(model, number, budget, started)
+        self._slide_window(number, is_whole=rows.batches == self.settings.batches_in(number))
 
         fit_started = time.perf_counter()
-        training, validation = self._designs(gathered)
-        self._window[number] = gathered
+        training, validation = self._designs(rows)
+        self._window[number] = rows
         model = self.fitter.fit(training, model)
-        losses: dict[str, Any] = {
-            "training_loss": mean_loss(model, training),
-            "validation_loss": mean_loss(model, validation),
-        }
-        values = piece_values(model, gathered.some_samples) if gathered.some_samples else {}
+        training_loss = mean_loss(model, training)
+        validation_loss = mean_loss(model, validation)
+        values = piece_values(model, rows.some_samples) if rows.some_samples else {}
         model.save(self.run.model_path(number))
         seconds = time.perf_counter() - started
         fit_seconds = time.perf_counter() - fit_started
 
-        allowed = rating.SHARE_OF_TIME * (self._seconds + seconds) - sum(
-            past.match_seconds for past in self.run.generations
-        )
-        rated = rating.rate(self.run, self.settings, model, gathered.games, allowed, self.workers)
-        counts = {
-            name: getattr(gathered, name) for name in ("number", "batches", "games", "positions", "nodes", "draws")
-        }
+        spent_on_matches = sum(past.match_seconds for past in self.run.generations)
+        allowed = rating.SHARE_OF_TIME * (self._seconds + seconds) - spent_on_matches
         generation = Generation(
-            **counts,
-            **losses,
-            **dataclasses.asdict(rated),
+            **{name: getattr(rows, name) for name in ("number", "batches", "games", "positions", "nodes", "draws")},
+            **vars(rating.rate(self.run, self.settings, model, rows.games, allowed, self.workers)),
+            training_loss=training_loss,
+            validation_loss=validation_loss,
             seconds=seconds,
             fit_seconds=fit_seconds,
             piece_values=values,
@@ -218,37 +213,37 @@ class Trainer:
         return model
 
     def _play(self, model: Model, number: int, budget: Budget, started: float) -> _TrainingRows:
-        gathered = _TrainingRows(number)
-        planned = batch_count(self.settings, number)
-        with generation_games(self.run, self.settings, model, number, planned, self.workers) as batches:
+        rows = _TrainingRows(number)
+        planned = self.settings.batches_in(number)
+        with self.games.batches(model, number, planned) as batches:
             for played in batches:
-                self._learn_from(played, model, gathered)
+                self._add_rows(played, model, rows)
                 elapsed = time.perf_counter() - started
-                self.on_progress(self._progress(budget, number, gathered.games, elapsed, gathered.batches / planned))
-                if self._seconds + elapsed + elapsed / gathered.batches + self._seconds_to_fit >= budget.seconds:
+                self.on_progress(self._progress(budget, number, rows.games, elapsed, rows.batches / planned))
+                if self._seconds + elapsed + elapsed / rows.batches + self._seconds_to_fit >= budget.seconds:
                     break
-        return gathered
+        return rows
 
-    def _learn_from(self, played: PlayedGames, model: Model, gathered: _TrainingRows) -> None:
-        seed = sampling_seed(self.settings.seed, gathered.number, gathered.batches)
-        samples = samples_from(self.game, played, self.settings.sampling_in(gathered.number), seed, gathered.games)
-        gathered.some_samples = gathered.some_samples or samples
+    def _add_rows(self, played: PlayedGames, model: Model, rows: _TrainingRows) -> None:
+        seed = sampling_seed(self.settings.seed, rows.number, rows.batches)
+        samples = samples_from(self.game, played, self.settings.sampling_in(rows.number), seed, rows.games)
+        rows.some_samples = rows.some_samples or samples
         if self.settings.target == "treestrap":
             from selfplay.training.treestrap import tree_samples
 
-            samples = tree_samples(model, samples, self.settings.limit_in(gathered.number), seed)
+            samples = tree_samples(model, samples, self.settings.limit_in(rows.number), seed)
         is_held_out = samples.games % VALIDATION_SHARE == 1
-        gathered.training += pack_rows(self.recorder, samples.where(~is_held_out))
-        gathered.validation += pack_rows(self.recorder, samples.where(is_held_out))
-        gathered.batches += 1
-        gathered.games += len(played)
-        gathered.positions += len(samples)
-        gathered.nodes += int(played.nodes.sum())
-        gathered.draws += int(np.sum(~played.payoffs.any(axis=1)))
+        rows.training += pack_rows(self.recorder, samples.where(~is_held_out))
+        rows.validation += pack_rows(self.recorder, samples.where(is_held_out))
+        rows.batches += 1
+        rows.games += len(played)
+        rows.positions += len(samples)
+        rows.nodes += int(played.nodes.sum())
+        rows.draws += int(np.sum(~played.payoffs.any(axis=1)))
 
     def _progress(self, budget: Budget, number: int, games: int, elapsed: float, part: float) -> Progress:
         seconds = self._seconds + elapsed
-        games = games + sum(past.games for past in self.run.generations)
+        games += sum(past.games for past in self.run.generations)
         fraction = max(seconds / budget.seconds, (len(self.run.generations) + part) / budget.generations)
         return Progress(number, games, seconds, min(fraction, 1.0))
 

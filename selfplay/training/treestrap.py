@@ -90,8 +90,10 @@ def tree_samples(model: Model, samples: Samples, limit: Limit, seed: int) -> Sam
     search.random.position = seed
     roots = samples.where(slice(None, None, _ONE_ROOT_IN))
     room = len(roots) * _MOST_A_TREE
-    states, turns = np.zeros((room, samples.states.shape[1]), np.uint8), np.zeros(room, np.int32)
-    targets, origins = np.zeros(room, np.float32), np.zeros(room, np.int64)
+    states = np.zeros((room, samples.states.shape[1]), np.uint8)
+    turns = np.zeros(room, np.int32)
+    targets = np.zeros(room, np.float32)
+    origins = np.zeros(room, np.int64)
     found = _Found(states=states.ravel(), turns=turns, targets=targets, roots=origins)
     compiled_collect()(search, roots.states.ravel(), found)
     kept = slice(found.count)

@@ -22,7 +22,7 @@ from selfplay.regression.standard_errors import standard_errors
 from selfplay.search.limit import Limit
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.limits import MAX_GAMES
-from selfplay.training.quick_games import QuickGames
+from selfplay.training.self_play import SelfPlay
 from selfplay.trials.verdict import ROUNDS_BETWEEN_LOOKS, Evidence
 from selfplay.workers.pool import Workers
 
@@ -145,7 +145,7 @@ class Trial:
 
     def learn(self, games: int) -> Fitted:
         base = self.change.base
-        source = QuickGames(self.book, derive_seed(self.seed, 1))
+        source = SelfPlay.quick(base.game, self.book, derive_seed(self.seed, 1))
         candidate, control = learners = _Learner(self.change.candidate()), _Learner(base)
         done = 0
         for share in _FITS_AFTER:
