@@ -1,16 +1,18 @@
 """Matches between two players."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from selfplay.arena.match import Match, game_of, play_match
+from selfplay.arena.match import Match, play_match
 from selfplay.arena.openings import Book
-from selfplay.arena.players import make_limit, make_player
+from selfplay.arena.players import Player, make_limit, make_player
 from selfplay.arena.results import MatchResult
 from selfplay.arena.statistics import Sprt
 from selfplay.evaluation.model import Model
 from selfplay.rules.contract import Game
+from selfplay.rules.loader import load_game
 from selfplay.search.limit import Limit
+from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.workers.cluster import open_workers
 from selfplay.workers.journal import resumable
@@ -50,7 +52,7 @@ def match(
     """
     limit = make_limit(depth, nodes, movetime, tc, plain)
     players = [make_player(player, limit, first), make_player(opponent, limit, second)]
-    played = game_of(players, game)
+    played = _game_of(players, game)
     one, other = (each.or_limited_to(_default_limit(played)) for each in players)
     planned = Match(
         game=played,
@@ -65,6 +67,21 @@ def match(
     )
     with open_workers(workers, cluster) as pool, resumable(pool, planned.engine_files()) as resuming:
         return play_match(planned, resuming, progress)
+
+
+def _game_of(players: Sequence[Player], named: PathText | Game | None) -> Game:
+    """The game that is named, or that the models play. Failing that, a UCI engine plays chess."""
+    games = [] if named is None else [load_game(named)]
+    games += [player.model.game for player in players if player.model]
+    if not games and any(player.protocol == "uci" for player in players):
+        return load_game("chess")
+    if not games:
+        raise SelfplayError("neither player says which game this is; name it with --game")
+    if other := next((game for game in games if game is not games[0]), None):
+        raise SelfplayError(
+            f"the players must play the same game, but one is for {games[0].name} and one for {other.name}"
+        )
+    return games[0]
 
 
 def _default_limit(game: Game) -> Limit:

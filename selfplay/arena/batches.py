@@ -1,21 +1,24 @@
-"""Plays batches of games between our own players. A batch depends on its task alone, wherever it runs."""
+"""Plays batches of games. A batch depends on its task alone, wherever it runs."""
 
 import functools
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 
 import numpy as np
 
-from selfplay.arena.game_loop import GameInProgress, Seat, play_opening, play_out
+from selfplay.arena import game_loop
+from selfplay.arena.game_loop import GameInProgress, Seat
+from selfplay.arena.outside import Forfeit
 from selfplay.arena.players import Player
 from selfplay.arena.records import PlayedGames
+from selfplay.arena.referee import Referee
 from selfplay.native.build import Native, build
 from selfplay.native.random import Random
 from selfplay.native.stopping import Stop, new_stop
 from selfplay.native.structs import Block, bytes_of
 from selfplay.rules.compiled import Facts, new_moves
 from selfplay.rules.contract import Game
-from selfplay.rules.position import Position
 from selfplay.search.searcher import Searcher
 from selfplay.search.setup import new_searcher, set_limit
 
@@ -49,7 +52,7 @@ class Batch:
 
 @functools.cache
 def _compiled() -> dict[str, Native]:
-    return build("the game loop", play_opening, play_out)
+    return build("the game loop", game_loop.play_opening, game_loop.begin_play, game_loop.play_on, game_loop.make_move)
 
 
 def _new_game_in_progress(game: Game, stop: Stop) -> GameInProgress:
@@ -62,21 +65,10 @@ def _new_game_in_progress(game: Game, stop: Stop) -> GameInProgress:
     playing.sensible = new_moves(game)
     playing.seats = Block(Seat, game.players)
     playing.payoffs = np.zeros(game.players)
-    playing.keys, playing.choices = np.zeros(game.max_plies + 1, np.int64), np.zeros(game.max_plies, np.uint16)
+    playing.keys = np.zeros(game.max_plies + 1, np.int64)
+    playing.choices = np.zeros(game.max_plies, np.uint16)
     playing.values = np.zeros(game.max_plies * game.players, np.float32)
     return playing
-
-
-def _open(playing: GameInProgress, opening: Opening) -> None:
-    bytes_of(playing.first)[:] = np.frombuffer(opening.start, np.uint8)
-    _compiled()["play_opening"](playing, opening.seed, opening.plies)
-
-
-def opening_position(game: Game, opening: Opening) -> Position:
-    """The position after an opening's random moves."""
-    playing = _new_game_in_progress(game, new_stop())
-    _open(playing, opening)
-    return _gather([opening], [_record_of(playing)], game).last_position(game, 0)
 
 
 def _searcher_maker(batch: Batch, stop: Stop) -> Callable[[int, int], Searcher]:
@@ -99,37 +91,71 @@ def play_batch(batch: Batch, stop: Stop) -> PlayedGames:
     playing.random_moves = batch.random_moves
     records = []
     seating = None
-    for pairing in batch.pairings:
-        if pairing.seating != seating:
-            seating = pairing.seating
-            for seat, (seat_holder, index) in enumerate(zip(playing.seats, seating)):
-                seat_holder.plays_at_random = batch.players[index].model is None
-                if not seat_holder.plays_at_random:
-                    seat_holder.searcher = searcher_for(index, seat)
-        playing.adjudicates = pairing.adjudicates
-        _open(playing, pairing.opening)
-        _compiled()["play_out"](playing, pairing.seed)
-        records.append(_record_of(playing))
-    return _gather([pairing.opening for pairing in batch.pairings], records, batch.game)
+    with closing(Referee(batch.game, batch.players, stop)) as referee:
+        for pairing in batch.pairings:
+            if pairing.seating != seating:
+                seating = pairing.seating
+                _seat_players(playing, batch.players, seating, searcher_for)
+            fault = _play_game(playing, pairing, referee)
+            records.append(_record_of(playing, fault))
+    return _gather(batch, records)
 
 
-def _record_of(playing: GameInProgress) -> tuple[object, ...]:
+def _seat_players(
+    playing: GameInProgress,
+    players: Sequence[Player],
+    seating: Sequence[int],
+    searcher_for: Callable[[int, int], Searcher],
+) -> None:
+    for number, (seat, index) in enumerate(zip(playing.seats, seating)):
+        if players[index].needs_referee:
+            seat.kind = game_loop.IS_ASKED
+        elif players[index].model is None:
+            seat.kind = game_loop.PLAYS_AT_RANDOM
+        else:
+            seat.kind = game_loop.SEARCHES
+            seat.searcher = searcher_for(index, number)
+
+
+def _play_game(playing: GameInProgress, pairing: Pairing, referee: Referee) -> str:
+    """Gives who forfeited the game and why, if anyone did."""
+    loop = _compiled()
+    opening = pairing.opening
+    playing.adjudicates = pairing.adjudicates
+    bytes_of(playing.first)[:] = np.frombuffer(opening.start, np.uint8)
+    loop["play_opening"](playing, opening.seed, opening.plies)
+    loop["begin_play"](playing, pairing.seed)
+    try:
+        referee.new_game(opening.start, pairing.seating, pairing.seed)
+        while loop["play_on"](playing):
+            loop["make_move"](playing, referee.ask(playing.choices[: playing.plies]))
+    except Forfeit as reason:
+        playing.ending = game_loop.BY_FORFEIT
+        np.asarray(playing.payoffs)[:], fault = referee.forfeit(reason)
+        return fault
+    return ""
+
+
+def _record_of(playing: GameInProgress, fault: str) -> tuple[object, ...]:
     plies = playing.plies
-    choices, values = np.array(playing.choices[:plies]), np.array(playing.values[: plies * len(playing.payoffs)])
-    return plies, playing.opening_plies, playing.ending, playing.nodes, np.array(playing.payoffs), choices, values
+    payoffs = np.array(playing.payoffs)
+    choices = np.array(playing.choices[:plies])
+    values = np.array(playing.values[: plies * len(payoffs)])
+    return plies, playing.opening_plies, playing.ending, playing.nodes, payoffs, choices, values, fault
 
 
-def _gather(openings: Sequence[Opening], records: Sequence[tuple[object, ...]], game: Game) -> PlayedGames:
-    lengths, opening_plies, endings, nodes, payoffs, choices, values = zip(*records)
+def _gather(batch: Batch, records: Sequence[tuple[object, ...]]) -> PlayedGames:
+    lengths, opening_plies, endings, nodes, payoffs, choices, values, faults = zip(*records)
     return PlayedGames(
-        starts=np.array([np.frombuffer(opening.start, np.uint8) for opening in openings]),
+        starts=np.array([np.frombuffer(pairing.opening.start, np.uint8) for pairing in batch.pairings]),
         lengths=np.array(lengths, np.int32),
         openings=np.array(opening_plies, np.int32),
         endings=np.array(endings, np.uint8),
         nodes=np.array(nodes, np.int64),
         payoffs=np.array(payoffs, np.float64),
         choices=np.concatenate(choices),
-        values=np.concatenate(values).clip(-60_000, 60_000).astype(np.float16).reshape(-1, game.players),
+        values=np.concatenate(values).clip(-60_000, 60_000).astype(np.float16).reshape(-1, batch.game.players),
+        faults=faults,
     )
 
 

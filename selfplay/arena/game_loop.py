@@ -1,4 +1,7 @@
-"""One whole game in compiled code, for self-play and for matches alike."""
+"""The game loop, for self-play and for matches alike.
+
+It is compiled, and plays a whole game in one call. It returns early only when the referee must ask for a move.
+"""
 
 from selfplay.native.primitives import is_raised
 from selfplay.native.random import Random, mix
@@ -9,9 +12,10 @@ from selfplay.search.searcher import Searcher
 from selfplay.storage.errors import SelfplayError
 
 NOT_SEARCHED = float("nan")
-BY_RULES, BY_LENGTH, BY_ADJUDICATION = range(3)  # how a game ended
+BY_RULES, BY_LENGTH, BY_ADJUDICATION, BY_FORFEIT = range(4)  # how a game ended
+SEARCHES, PLAYS_AT_RANDOM, IS_ASKED = range(3)  # how a seat finds its moves
 
-# Self-play gives up a game once both sides have agreed on its result for some plies.
+# A game is adjudicated once both sides have agreed on its result for some plies.
 _WON = 0.97
 _WON_PLIES = 6
 _LEVEL = 0.03
@@ -21,8 +25,8 @@ _TRIES_AT_AN_OPENING = 100
 
 
 class Seat(Struct):
+    kind: int
     searcher: Searcher
-    plays_at_random: bool
 
 
 class GameInProgress(Struct):
@@ -163,23 +167,35 @@ def _adjudicate(game: GameInProgress) -> bool:
     return False
 
 
-def play_out(game: GameInProgress, seed: int) -> None:
-    """Plays on from the opening to the end, unless `stop` is raised."""
+def begin_play(game: GameInProgress, seed: int) -> None:
+    """Resets the players, once the opening has been played."""
     game.random.seed(seed)
     game.nodes = 0
     for seat in range(game.rules.players):
-        seat_holder = game.seats[seat]
-        if not seat_holder.plays_at_random:
-            if seat_holder.searcher.depth > 0:  # It may have been cleared just now, for another seat.
-                seat_holder.searcher.forget(seat_holder.searcher)
-                seat_holder.searcher.depth = 0
-            seat_holder.searcher.random.seed(mix(seed) + seat)
+        if game.seats[seat].kind == SEARCHES:
+            searcher = game.seats[seat].searcher
+            if searcher.depth > 0:  # It may have been cleared just now, for another seat.
+                searcher.forget(searcher)
+                searcher.depth = 0
+            searcher.random.seed(mix(seed) + seat)
+
+
+def play_on(game: GameInProgress) -> bool:
+    """Plays until the game ends or `stop` is raised; or, giving True, until the mover must be asked."""
     while not (_has_ended(game) or (game.adjudicates and _adjudicate(game)) or is_raised(game.stop)):
         if game.facts.mover == CHANCE:
             _make_unsearched(game, _roll(game))
-        elif game.seats[game.facts.mover].plays_at_random:
+        elif game.seats[game.facts.mover].kind == PLAYS_AT_RANDOM:
             _make_unsearched(game, game.random.below(game.moves.count))
         elif game.random.fraction() < game.random_moves:
             _make_unsearched(game, _sensible_choice(game, game.random))
+        elif game.seats[game.facts.mover].kind == IS_ASKED:
+            return True
         else:
             _make(game, _search(game, game.seats[game.facts.mover].searcher))
+    return False
+
+
+def make_move(game: GameInProgress, move: int) -> None:
+    """Makes the move that a seat was asked for."""
+    _make_unsearched(game, _choice_of(game, move))

@@ -1,28 +1,27 @@
 """A match: each opening is played once with the first player in each seat."""
 
-import datetime
 import functools
 import glob
 import os
 import time
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from selfplay.arena.batches import Batch, Pairing, play_batch, warm_up
 from selfplay.arena.openings import Book
 from selfplay.arena.outside import command_words
-from selfplay.arena.players import PROTOCOLS, Player
-from selfplay.arena.referee import check_it_starts, referee_batch
+from selfplay.arena.players import Player
+from selfplay.arena.records import GameRecord, PlayedGames
+from selfplay.arena.referee import Referee
 from selfplay.arena.results import GameResult, MatchResult
 from selfplay.arena.statistics import Sprt
 from selfplay.native.random import derive_seed
 from selfplay.native.stopping import Stop, new_stop
+from selfplay.native.structs import from_bytes
 from selfplay.rules.contract import Game
-from selfplay.rules.loader import load_game
-from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, atomic_file, remove_drafts
 from selfplay.storage.limits import MAX_GAMES, MAX_SEED, real_number, whole_number
@@ -49,18 +48,14 @@ class Match:
         whole_number("the seed", self.seed, 0, MAX_SEED)
         whole_number("opening plies", self.opening_plies, 0, self.game.max_plies)
         real_number("the share of random moves", self.random_moves, 0, 1)
-        if self.pgn is not None and self.game.name != "chess":
-            raise SelfplayError(f"PGN is for chess, not {self.game.name}")
+        if self.pgn is not None and self.game.part("records.write_game", None) is None:
+            raise SelfplayError(f"PGN is not for {self.game.name}")
         if self.pgn is not None and os.path.isdir(self.pgn):  # noqa: PTH112 (it never raises on a strange name)
             raise SelfplayError("it is a folder; name a file for the games", self.pgn)
 
     @property
     def rounds(self) -> int:
         return -(-self.games // self.game.players)
-
-    @property
-    def needs_referee(self) -> bool:
-        return any(player.protocol or player.limit.clock for player in self.players)
 
     def engine_files(self) -> list[tuple[str, int, int]]:
         """The name, size and time of each file in an outside engine's command or options, to notice a rebuild."""
@@ -73,7 +68,7 @@ class Match:
 
     def batches(self) -> Iterator[Batch]:
         """Short enough to keep every worker busy to the end, and long enough to be worth setting up."""
-        is_slow = self.needs_referee or any(player.limit.is_timed for player in self.players)
+        is_slow = any(player.needs_referee or player.limit.is_timed for player in self.players)
         size = 1 if is_slow else min(max(self.rounds // 32, 1), 8 if self.sprt else _MOST_ROUNDS_A_BATCH)
         book = self.book.shuffled(self.seed)
         seats = range(self.game.players)
@@ -91,31 +86,17 @@ class Match:
             yield Batch(self.game, self.players, tuple(pairings), self.random_moves)
 
 
-def game_of(players: Sequence[Player], named: PathText | Game | None) -> Game:
-    """The game that is named, or that the players imply."""
-    games = [] if named is None else [load_game(named)]
-    games += [player.model.game for player in players if player.model]
-    games += [load_game(name) for player in players if player.protocol and (name := PROTOCOLS[player.protocol][2])]
-    if not games:
-        raise SelfplayError("neither player says which game this is; name it with --game")
-    if other := next((game for game in games if game is not games[0]), None):
-        raise SelfplayError(
-            f"the players must play the same game, but one is for {games[0].name} and one for {other.name}"
-        )
-    return games[0]
-
-
 def play_match(
     match: Match, workers: Workers, on_progress: Callable[[MatchResult], bool | None] | None = None
 ) -> MatchResult:
     """Plays until the games run out, the SPRT decides, or `on_progress`, called after each batch, gives True."""
     warm_up(match.game, match.players)
-    for player in match.players if match.needs_referee else ():
-        check_it_starts(match.game, player, new_stop())
+    with closing(Referee(match.game, match.players, new_stop())) as referee:
+        referee.check_players()
     result = MatchResult(match.game, (match.players[0].name, match.players[1].name), match.sprt)
     started = time.perf_counter()
     seats = match.game.players
-    work = functools.partial(_play, match.needs_referee, match.pgn is not None)
+    work = functools.partial(_play, match.pgn is not None)
     with ExitStack() as stack:
         write_pgn = None if match.pgn is None else stack.enter_context(_pgn_file(Path(match.pgn)))
         for games in stack.enter_context(workers.map(work, match.batches())):
@@ -143,45 +124,22 @@ def _pgn_file(path: Path) -> Iterator[Callable[[bytes], object]]:
             raise
 
 
-def _play(needs_referee: bool, wants_pgn: bool, batch: Batch, stop: Stop) -> list[GameResult]:
-    return list((_refereed if needs_referee else _compiled)(batch, wants_pgn, stop))
-
-
-def _refereed(batch: Batch, wants_pgn: bool, stop: Stop) -> Iterator[GameResult]:
-    for pairing, game in zip(batch.pairings, list(referee_batch(batch, stop))):
-        moves = repr([position.last_move for position in game.position.history()]).encode()
-        yield _result(batch, pairing, game.payoffs, moves, game.fault, game.position if wants_pgn else None)
-
-
-def _compiled(batch: Batch, wants_pgn: bool, stop: Stop) -> Iterator[GameResult]:
+def _play(wants_pgn: bool, batch: Batch, stop: Stop) -> list[GameResult]:
     played = play_batch(batch, stop)
-    for index, pairing in enumerate(batch.pairings):
-        last = played.last_position(batch.game, index) if wants_pgn and not stop[0] else None
-        moves = played.choices[played.plies_of(index)].tobytes()
-        yield _result(batch, pairing, played.payoffs[index].tolist(), moves, "", last)
+    return [_result(batch, played, index, wants_pgn) for index in range(len(played))]
 
 
-def _result(
-    batch: Batch, pairing: Pairing, payoffs: Sequence[float], moves: bytes, fault: str, last: Position | None
-) -> GameResult:
+def _result(batch: Batch, played: PlayedGames, index: int, wants_pgn: bool) -> GameResult:
+    game = batch.game
+    pairing = batch.pairings[index]
+    payoffs = played.payoffs[index].tolist()
     own = payoffs[pairing.seating.index(0)]
-    margin = own if batch.game.is_duel else own - (sum(payoffs) - own) / max(len(payoffs) - 1, 1)
-    pgn = "" if last is None else _pgn(batch, pairing, last, payoffs[0], fault)
-    return GameResult(margin, zlib.crc32(pairing.opening.start + moves), fault, pgn)
-
-
-def _pgn(batch: Batch, pairing: Pairing, last: Position, white_payoff: float, fault: str) -> str:
-    from selfplay.games.chess.pgn_writer import pgn_game
-
-    white, black = (batch.players[index].name for index in pairing.seating)
-    tags = {"Event": "selfplay match", "Site": "?", "Date": datetime.date.today().strftime("%Y.%m.%d"), "Round": "?"}
-    tags |= {
-        "White": white,
-        "Black": black,
-        "Result": "1-0" if white_payoff > 0 else "0-1" if white_payoff < 0 else "1/2-1/2",
-    }
-    if last.result is None:
-        tags["Termination"] = (
-            "time forfeit" if fault.endswith("time") else "rules infraction" if fault else "adjudication"
-        )
-    return pgn_game(last, tags, fault)
+    margin = own if game.is_duel else own - (sum(payoffs) - own) / max(len(payoffs) - 1, 1)
+    signature = zlib.crc32(pairing.opening.start + played.choices[played.plies_of(index)].tobytes())
+    pgn = ""
+    if wants_pgn and (write_game := game.part("records.write_game", None)):
+        start = from_bytes(game.state, played.starts[index])
+        names = [batch.players[player].name for player in pairing.seating]
+        moves = played.moves_of(game, index)
+        pgn = write_game(GameRecord(game, start, moves, names, payoffs, played.endings[index], played.faults[index]))
+    return GameResult(margin, signature, played.faults[index], pgn)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from selfplay.arena.batches import Opening
+from selfplay.arena.books import read_book
 from selfplay.native.random import derive_seed
 from selfplay.native.structs import bytes_of
 from selfplay.rules.contract import Game
-from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 
 
@@ -21,14 +21,8 @@ class Book:
     @classmethod
     def read(cls, game: Game, path: PathText | None) -> "Book":
         """With no path, the book holds only the game's starting position."""
-        if path is None:
-            return cls((bytes_of(game.position().state).tobytes(),))
-        from selfplay.arena.books import read_book
-
-        playable = [position for position in read_book(game, path) if position.result is None]
-        if not playable:
-            raise SelfplayError("the book has no position in which the game goes on", path)
-        return cls(tuple(bytes_of(position.state).tobytes() for position in playable))
+        positions = [game.position()] if path is None else read_book(game, path)
+        return cls(tuple(bytes_of(position.state).tobytes() for position in positions))
 
     def shuffled(self, seed: int) -> "Book":
         order = np.argsort([derive_seed(seed, index) for index in range(len(self.starts))])

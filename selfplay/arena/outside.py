@@ -9,10 +9,12 @@ import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 from selfplay.arena.players import Player
 from selfplay.native.stopping import Stop
 from selfplay.rules.contract import Game
+from selfplay.rules.loader import built_in_games, load_game
 from selfplay.rules.position import Position
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, quoted
@@ -26,6 +28,14 @@ _DEBIAN_GAMES = "/usr/games"
 
 class Forfeit(Exception):
     """A player loses the game for this reason, such as "crashed"."""
+
+
+def protocol_part(game: Game, protocol: str, name: str) -> Any:
+    """The game's part `PROTOCOL.NAME`, such as `gtp.SERVER`. Without it, the protocol is not for this game."""
+    if found := game.part(f"{protocol}.{name}", None):
+        return found
+    others = [other for other in built_in_games() if load_game(other).part(f"{protocol}.{name}", None)]
+    raise SelfplayError(f"{protocol.upper()} is for {', '.join(others)}, not {game.name}")
 
 
 class OutsidePlayer:

@@ -13,11 +13,7 @@ from selfplay.search.setup import DEFAULT_HASH_MEGABYTES
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import PathText
 
-# The module and class that speak each protocol, and the game that it implies, if only one.
-PROTOCOLS = {
-    "uci": ("selfplay.arena.uci_player", "UciPlayer", "chess"),
-    "gtp": ("selfplay.arena.gtp_player", "GtpPlayer", None),
-}
+_PROTOCOLS = ("uci", "gtp")  # A game that one is for has the part `uci.PLAYER` or `gtp.PLAYER`.
 _LIMIT_KEYS = ("depth", "nodes", "movetime", "tc")
 _MODEL_KEYS = (*_LIMIT_KEYS, "plain", "hash", "without")
 _BYTES_A_NODE = 128  # of hash table, for searches too short to need the default size
@@ -35,6 +31,11 @@ class Player:
     protocol: str | None = None
     command: str = ""
     options: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def needs_referee(self) -> bool:
+        """Whether it must be asked for its moves from outside the compiled game loop."""
+        return bool(self.protocol or (self.model and self.limit.clock))
 
     def or_limited_to(self, default: Limit) -> "Player":
         """With this limit, if it has none."""
@@ -69,7 +70,7 @@ def make_player(given: Model | PathText, limit: Limit, settings: Mapping[str, An
         limit = make_limit(**numbers, plain=limit.plain)
     text = given.name if isinstance(given, Model) else os.fspath(given)
     protocol, _, command = text.partition(":")
-    if not isinstance(given, Model) and protocol.lower() in PROTOCOLS:
+    if not isinstance(given, Model) and protocol.lower() in _PROTOCOLS:
         options = tuple(
             (name, str(value).lower() if isinstance(value, bool) else str(value)) for name, value in own.items()
         )

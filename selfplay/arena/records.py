@@ -1,5 +1,6 @@
 """Games that have been played, in a compact form, and their replay."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -30,6 +31,19 @@ _compiled_replay = lazily_built("the replay of games", replay_choices)
 
 
 @dataclass(frozen=True)
+class GameRecord:
+    """One game of a match, as it is written to a file."""
+
+    game: Game
+    start: State
+    moves: Sequence[int]
+    players: Sequence[str]  # by seat
+    payoffs: Sequence[float]
+    ending: int  # see game_loop.py
+    fault: str
+
+
+@dataclass(frozen=True)
 class PlayedGames:
     """A batch of games. A move is stored as its place in the list of legal moves."""
 
@@ -41,6 +55,7 @@ class PlayedGames:
     payoffs: NDArray[np.float64]  # [game, seat]
     choices: NDArray[np.uint16]  # [ply], one game after another
     values: NDArray[np.float16]  # [ply, seat]: the result that the search expected; NaN where there was no search
+    faults: tuple[str, ...] = ()  # [game]: who forfeited and why, or "". A run's files do not keep it.
 
     def __len__(self) -> int:
         return len(self.lengths)

@@ -1,20 +1,16 @@
-"""Games that need Python between the moves: those with clocks or outside engines."""
+"""Asks for the moves that the compiled game loop cannot find itself, and keeps the clocks."""
 
 import dataclasses
-import importlib
-import random
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Protocol
 
-from selfplay.arena.batches import Batch, Pairing, opening_position
-from selfplay.arena.outside import Forfeit
-from selfplay.arena.players import PROTOCOLS, Player
+from selfplay.arena.outside import Forfeit, protocol_part
+from selfplay.arena.players import Player
 from selfplay.native.stopping import Stop
+from selfplay.native.structs import Span
 from selfplay.rules.contract import Game
-from selfplay.rules.position import Position
+from selfplay.rules.position import Position, replay
 from selfplay.search.engine import Session
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, quoted
@@ -26,111 +22,86 @@ class Contestant(Protocol):
     def close(self) -> None: ...
 
 
-@dataclass(frozen=True)
-class Refereed:
-    position: Position  # the last, with its history
-    payoffs: tuple[float, ...]
-    fault: str = ""
-
-
-class _OwnPlayer:
-    """A model, or the random player."""
-
+class _ModelPlayer:
     def __init__(self, player: Player, stop: Stop) -> None:
+        assert player.model is not None
         self._limit = player.limit
-        self._random = random.Random()
-        self._session = Session(player.model, player.hash_size(), player.without) if player.model else None
-        if self._session:
-            self._session.searcher.stop = stop
+        self._session = Session(player.model, player.hash_size(), player.without)
+        self._session.searcher.stop = stop
 
     def prepare(self, seed: int) -> None:
-        self._random.seed(seed)
-        if self._session:
-            self._session.new_game(seed)
+        self._session.new_game(seed)
 
     def choose(self, position: Position, clocks: Sequence[Clock | None]) -> str:
-        if self._session is None:
-            return self._random.choice(position.moves())
-        return (
-            self._session.think(position, dataclasses.replace(self._limit, clock=clocks[position.facts.turn])).move
-            or ""
-        )
+        limit = dataclasses.replace(self._limit, clock=clocks[position.facts.turn])
+        return self._session.think(position, limit).move or ""
 
     def close(self) -> None:
         """It holds nothing that needs closing."""
 
 
-def contestant_for(game: Game, player: Player, stop: Stop) -> Contestant:
+def _contestant_for(game: Game, player: Player, stop: Stop) -> Contestant:
     if player.protocol is None:
-        return _OwnPlayer(player, stop)
-    module, name, _ = PROTOCOLS[player.protocol]
-    outside: Contestant = getattr(importlib.import_module(module), name)(game, player, stop)
+        return _ModelPlayer(player, stop)
+    outside: Contestant = protocol_part(game, player.protocol, "PLAYER")(game, player, stop)
     return outside
 
 
-def check_it_starts(game: Game, player: Player, stop: Stop) -> None:
-    """An engine that cannot even say hello is a mistake in the command, not a lost game."""
-    with closing(contestant_for(game, player, stop)) as contestant:
-        try:
-            contestant.prepare(0)
-        except Forfeit as reason:
-            raise SelfplayError(f"{quoted(player.name)} {reason} before it was ready to play") from None
+class Referee:
+    """It serves one game at a time. `new_game` and `ask` raise Forfeit, which `forfeit` then settles."""
 
+    def __init__(self, game: Game, players: Sequence[Player], stop: Stop) -> None:
+        self._game = game
+        self._players = players
+        self._contestants = {
+            index: _contestant_for(game, player, stop) for index, player in enumerate(players) if player.needs_referee
+        }
 
-def referee_batch(batch: Batch, stop: Stop) -> Iterator[Refereed]:
-    with ExitStack() as stack:
-        contestants = [
-            stack.enter_context(closing(contestant_for(batch.game, player, stop))) for player in batch.players
-        ]
-        for pairing in batch.pairings:
-            if not stop[0]:
-                yield _Referee(batch, pairing, contestants).play(stop)
+    def check_players(self) -> None:
+        """An engine that cannot even start is a mistake in the command, not a lost game."""
+        for index, contestant in self._contestants.items():
+            try:
+                contestant.prepare(0)
+            except Forfeit as reason:
+                name = quoted(self._players[index].name)
+                raise SelfplayError(f"{name} {reason} before it was ready to play") from None
 
+    def new_game(self, start: bytes, seating: Sequence[int], seed: int) -> None:
+        if not self._contestants:
+            return
+        self._position = replay(self._game, start, ())
+        self._seating = seating
+        self._clocks = [self._players[index].limit.clock for index in seating]
+        for self._seat, index in enumerate(seating):
+            if index in self._contestants:
+                self._contestants[index].prepare(seed + self._seat)
 
-class _Referee:
-    def __init__(self, batch: Batch, pairing: Pairing, contestants: Sequence[Contestant]) -> None:
-        self.batch = batch
-        self.pairing = pairing
-        self.contestants = contestants
-        self.position = opening_position(batch.game, pairing.opening)
-        self.clocks = [batch.players[index].limit.clock for index in pairing.seating]
-        self.dice, self.random = random.Random(pairing.opening.seed), random.Random(pairing.seed)
-
-    def play(self, stop: Stop) -> Refereed:
-        game = self.batch.game
-        seat = 0
-        try:
-            for seat, index in enumerate(self.pairing.seating):
-                self.contestants[index].prepare(self.pairing.seed + seat)
-            while self.position.result is None and self.position.plies < game.max_plies and not stop[0]:
-                seat = self.position.facts.turn
-                self.position = self.position.after(self._next_move(seat))
-        except Forfeit as reason:
-            return self._forfeited(seat, str(reason))
-        return Refereed(self.position, self.position.result or (0.0,) * game.players)
-
-    def _next_move(self, seat: int) -> int:
-        position = self.position
-        clock = self.clocks[seat]
-        if position.mover is None:
-            probability = [position.game.rules.probability(position.state, move) for move in position.move_codes]
-            return self.dice.choices(position.move_codes, probability)[0]
-        if self.random.random() < self.batch.random_moves:
-            return self.random.choice(position.move_codes)
+    def ask(self, choices: Span[int]) -> int:
+        """The move of the seat that is to move after these choices, which are all of the game's so far."""
+        position = self._position
+        for choice in choices[position.plies :]:
+            position = position.after(position.move_codes[choice])
+        self._position = position
+        self._seat = position.facts.turn
         started = time.perf_counter()
-        text = self.contestants[self.pairing.seating[seat]].choose(position, self.clocks)
-        if clock is not None:
+        text = self._contestants[self._seating[self._seat]].choose(position, self._clocks)
+        if clock := self._clocks[self._seat]:
             if (left := clock.left - (time.perf_counter() - started)) < 0:
                 raise Forfeit("ran out of time")
-            self.clocks[seat] = Clock(left + clock.increment, clock.increment)
+            self._clocks[self._seat] = Clock(left + clock.increment, clock.increment)
         try:
             return position.move_code(text)
         except SelfplayError:
             raise Forfeit("played an illegal move") from None
 
-    def _forfeited(self, seat: int, reason: str) -> Refereed:
-        index = self.pairing.seating[seat]
-        game = self.batch.game
-        self.contestants[index].close()  # An outside engine starts afresh for the next game.
-        payoffs = tuple(-game.max_payoff if other == seat else game.max_payoff for other in range(game.players))
-        return Refereed(self.position, payoffs, f"{self.batch.players[index].name} {reason}")
+    def forfeit(self, reason: Forfeit) -> tuple[list[float], str]:
+        """Each seat's payoff, and who forfeited and why."""
+        index = self._seating[self._seat]
+        self._contestants[index].close()  # An outside engine starts afresh for the next game.
+        most = self._game.max_payoff
+        payoffs = [-most if seat == self._seat else most for seat in range(self._game.players)]
+        return payoffs, f"{self._players[index].name} {reason}"
+
+    def close(self) -> None:
+        for contestant in self._contestants.values():
+            contestant.close()

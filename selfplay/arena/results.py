@@ -35,10 +35,11 @@ class MatchResult:
     _signatures: set[int] = field(default_factory=set)
 
     def add_round(self, games: Sequence[GameResult]) -> None:
-        wins, losses = sum(game.margin > 0 for game in games), sum(game.margin < 0 for game in games)
-        self.wins = self.wins + wins
-        self.losses = self.losses + losses
-        self.draws = self.draws + len(games) - wins - losses
+        wins = sum(game.margin > 0 for game in games)
+        losses = sum(game.margin < 0 for game in games)
+        self.wins += wins
+        self.losses += losses
+        self.draws += len(games) - wins - losses
         self._half_points[len(games) + wins - losses] += 1
         self._margins[sum(game.margin for game in games) / len(games)] += 1
         self._signatures.add(hash(tuple(game.signature for game in games)))

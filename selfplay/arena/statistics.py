@@ -8,11 +8,13 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from selfplay.evaluation.elo import ELO_A_LOGIT
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.limits import real_number
 
 Z_95 = 1.959963984540054
 _ERROR_RATE = 0.05  # of the sequential test, both ways
+_NEARLY_ONE = 1 - 1e-15
 _UNSEEN = 1e-3  # the count given to an outcome that has not occurred, so that it stays possible
 
 
@@ -20,11 +22,11 @@ def elo_of(score: float) -> float:
     """Logistic Elo; infinite for a score of 0 or 1."""
     if not 0 < score < 1:
         return math.copysign(math.inf, score - 0.5)
-    return 400 * math.log10(score / (1 - score)) + 0.0
+    return ELO_A_LOGIT * math.log(score / (1 - score)) + 0.0
 
 
 def score_of(elo: float) -> float:
-    return 1 / (1 + 10 ** (-elo / 400))
+    return 1 / (1 + math.exp(-elo / ELO_A_LOGIT))
 
 
 @dataclass(frozen=True)
@@ -48,7 +50,8 @@ def estimate(
     variance = sum((value - mean) ** 2 * count for value, count in zip(values, counts)) / total
     reach = Z_95 * math.sqrt(variance / rounds)
     unseen = 1 - 0.025 ** (1 / rounds)
-    low, high = mean - max(reach, unseen * (mean - least)), mean + max(reach, unseen * (most - mean))
+    low = mean - max(reach, unseen * (mean - least))
+    high = mean + max(reach, unseen * (most - mean))
     return Estimate(mean, max(low, least), min(high, most))
 
 
@@ -66,12 +69,14 @@ def _likelihood(counts: Sequence[float], score: float) -> float:
 
     Its probabilities are the observed ones over 1 + θ·(value - mean), for the θ at which they sum to 1.
     """
+    from scipy.optimize import brentq  # It is slow to import, and only a sequential test needs it.
+
     gaps = [value - score for value in round_scores(counts)]
-    low, high = -1 / gaps[-1], -1 / gaps[0]
-    for _ in range(50):
-        theta = (low + high) / 2
-        pull = sum(count * gap / (1 + theta * gap) for count, gap in zip(counts, gaps))
-        low, high = (theta, high) if pull > 0 else (low, theta)
+
+    def gradient(theta: float) -> float:
+        return sum(count * gap / (1 + theta * gap) for count, gap in zip(counts, gaps))
+
+    theta = brentq(gradient, -_NEARLY_ONE / gaps[-1], -_NEARLY_ONE / gaps[0])
     return -sum(count * math.log1p(theta * gap) for count, gap in zip(counts, gaps))
 
 

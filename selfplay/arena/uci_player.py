@@ -1,4 +1,4 @@
-"""A chess engine that speaks the Universal Chess Interface."""
+"""An outside engine that speaks the Universal Chess Interface."""
 
 import re
 import time
@@ -15,8 +15,6 @@ _FAIR_OPTIONS = {"Threads": "1", "OwnBook": "false", "Ponder": "false"}  # for e
 
 class UciPlayer(OutsidePlayer):
     def greet(self) -> None:
-        if self.game.name != "chess":
-            raise SelfplayError(f"{self.player.name} plays chess, not {self.game.name}")
         self.send("uci")
         offered = [found[1] for line in self._until("uciok", START_SECONDS) if (found := _OPTION.match(line))]
         by_lower_name = {name.lower(): name for name in offered}

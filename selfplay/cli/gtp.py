@@ -20,10 +20,10 @@ def command(
     With no limit here and no clock from that program, a move takes a second.
     """
     from selfplay.evaluation.model_file import load_model
-    from selfplay.protocols.gtp import GtpServer
+    from selfplay.protocols.gtp import gtp_server
     from selfplay.search.limit import Limit
 
     limit = Limit(depth=depth, nodes=nodes, movetime=movetime, plain=plain)
-    server = GtpServer(load_model(model), limit, seed, importlib.import_module("selfplay").__version__)
+    server = gtp_server(load_model(model), limit, seed, importlib.import_module("selfplay").__version__)
     for answer in server.answers(input_lines()):
         print(answer, end="", flush=True)

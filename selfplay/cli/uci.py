@@ -4,7 +4,6 @@ import sys
 from collections.abc import Iterator
 
 from selfplay.cli.options import ModelName, Trust
-from selfplay.storage.errors import SelfplayError
 from selfplay.storage.limits import MAX_LINE_CHARACTERS
 
 
@@ -12,11 +11,9 @@ def command(model: ModelName = "chess/learned", trust: Trust = None) -> None:
     """Be a chess engine for any GUI. For one that takes only a path, use `selfplay-uci`."""
     import importlib
 
-    from selfplay.evaluation.model_file import load_model
-    from selfplay.protocols.uci import UciServer
+    from selfplay.protocols.uci import UciServer, load_uci_model
 
-    if (game := load_model(model).game.name) != "chess":
-        raise SelfplayError(f"UCI is for chess, and {model} is a model of {game}")
+    load_uci_model(model)  # A bad one is an error at once, with an exit code.
     version = importlib.import_module("selfplay").__version__
     UciServer(model, version, lambda line: print(line, flush=True)).serve(input_lines())
 

@@ -1,4 +1,4 @@
-"""An engine that speaks the Go Text Protocol, version 2, for Go and Othello.
+"""An engine that speaks the Go Text Protocol, version 2. A game's part `gtp.SERVER` completes it.
 
 Each command is a method whose parameters are the command's arguments, as text. It gives the answer, or raises
 SelfplayError with the protocol's message.
@@ -9,49 +9,58 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from selfplay.arena.outside import protocol_part
 from selfplay.evaluation.model import Model
-from selfplay.games.go.notation import read_komi
 from selfplay.native.stopping import interruptibly
 from selfplay.protocols.gtp_clock import ByoYomiClock
-from selfplay.protocols.gtp_games import GoTable, handicap_points, table_for
 from selfplay.rules.position import Position
 from selfplay.search.engine import Session
 from selfplay.search.limit import Limit
 from selfplay.storage.errors import SelfplayError
-from selfplay.storage.limits import MAX_SEED, whole_number
+from selfplay.storage.limits import MAX_SEED, real_number, whole_number
 
 _DEFAULT_LIMIT = Limit(movetime=1000)
 _OVERHEAD = 0.2  # seconds a move, for the network; the protocol's times are whole seconds
+_LARGEST_KOMI = 1e9
 _SEATS = {"b": 0, "black": 0, "w": 1, "white": 1}
 _IGNORED = re.compile(r"[\x00-\x08\x0a-\x1f\x7f\ufeff]|#.*", re.DOTALL)
 _NUMBER = re.compile(r"\d{1,10}", re.ASCII)
 _VERTEX = re.compile(r"pass|[a-z]\d{1,2}", re.ASCII)
-_MOST_HANDICAP = 9
 
-_COMMANDS = (
-    *("protocol_version", "name", "version", "known_command", "list_commands", "quit"),
-    *("boardsize", "clear_board", "komi", "play", "genmove", "reg_genmove", "undo", "showboard"),
-    *("time_settings", "time_left", "final_score", "set_game", "list_games"),
-)
-_GO_COMMANDS = ("fixed_handicap", "place_free_handicap", "set_free_handicap", "final_status_list")
+
+def gtp_server(model: Model, limit: Limit, seed: int, version: str) -> "GtpServer":
+    server: GtpServer = protocol_part(model.game, "gtp", "SERVER")(model, limit, seed, version)
+    return server
 
 
 class GtpServer:
     """A move stops at `limit` or when the controller's clock says so. With neither, it takes a second."""
 
+    commands: tuple[str, ...] = (
+        *("protocol_version", "name", "version", "known_command", "list_commands", "quit"),
+        *("boardsize", "clear_board", "komi", "play", "genmove", "reg_genmove", "undo", "showboard"),
+        *("time_settings", "time_left", "final_score", "set_game", "list_games"),
+    )
+    game_name: str  # as `set_game` gives it
+
     def __init__(self, model: Model, limit: Limit, seed: int, version: str) -> None:
-        self._game = model.game
-        self._table = table_for(model.game)
+        self.game = model.game
         self._limit = limit
         self._seed = whole_number("the seed", seed, 0, MAX_SEED)
         self._session = Session(model)
         self._version = version
         self._session.overhead = _OVERHEAD
-        names = _COMMANDS + (_GO_COMMANDS if isinstance(self._table, GoTable) else ())
-        self._commands: dict[str, Callable[..., str | None]] = {name: getattr(self, name) for name in names}
+        self.komi_points: float | None = None  # until the controller sets it
         self._time_control: ByoYomiClock | None = None
         self._has_quit = False
         self.clear_board()
+
+    def turn_of(self, position: Position, seat: int) -> Position:
+        """The position from which the seat moves. A controller gives a move's colour, which need not be the mover's."""
+        raise NotImplementedError
+
+    def black_lead(self, position: Position) -> float:
+        raise NotImplementedError
 
     def answers(self, lines: Iterable[str]) -> Iterator[str]:
         """The response to each command, with the blank line that ends it, until `quit`."""
@@ -69,8 +78,9 @@ class GtpServer:
             return f"?{number} {error}\n\n"
 
     def _run(self, name: str = "", *arguments: str) -> str | None:
-        if (command := self._commands.get(name)) is None:
+        if name not in self.commands:
             raise SelfplayError("unknown command")
+        command: Callable[..., str | None] = getattr(self, name)
         try:
             inspect.signature(command).bind(*arguments)
         except TypeError:
@@ -87,49 +97,49 @@ class GtpServer:
         return self._version
 
     def known_command(self, name: str) -> str:
-        return "true" if name in self._commands else "false"
+        return "true" if name in self.commands else "false"
 
     def list_commands(self) -> str:
-        return "\n".join(self._commands)
+        return "\n".join(self.commands)
 
     def quit(self) -> None:
         self._has_quit = True
 
     def list_games(self) -> str:
         """This and `set_game` are the extension by which an Othello program is told from a Go program."""
-        return self._table.name
+        return self.game_name
 
     def set_game(self, *name: str) -> None:
-        if " ".join(name).lower() != self._table.name.lower():
+        if " ".join(name).lower() != self.game_name.lower():
             raise SelfplayError("unsupported game")
 
     def boardsize(self, size: str) -> None:
-        if self._game.grid is None or _number(size) != self._game.grid.width:
+        if self.game.grid is None or read_number(size) != self.game.grid.width:
             raise SelfplayError("unacceptable size")
         self.clear_board()
 
     def clear_board(self) -> None:
-        self._positions = [self._game.position()]  # one more for each move that can be undone
+        self.positions = [self.game.position()]  # one more for each move that can be undone
         self._session.new_game(self._seed)
         self._reset_clocks()
 
     def komi(self, points: str) -> None:
         try:
-            self._table.komi = read_komi(points)
-        except SelfplayError:
+            self.komi_points = real_number("komi", float(points), -_LARGEST_KOMI, _LARGEST_KOMI)
+        except ValueError:
             raise SelfplayError("syntax error") from None
         self._session.new_game(self._seed)  # Its stored scores are for the old komi.
 
     def play(self, colour: str, vertex: str) -> None:
         seat = _seat(colour)
-        move = _vertex(vertex)
+        move = read_vertex(vertex)
         try:
-            self._positions.append(self._after(self._positions[-1], seat, move))
+            self.positions.append(self.after(self.positions[-1], seat, move))
         except SelfplayError:
             raise SelfplayError("illegal move") from None
 
-    def _after(self, position: Position, seat: int, move: str) -> Position:
-        position = self._table.turn_of(position, seat)
+    def after(self, position: Position, seat: int, move: str) -> Position:
+        position = self.turn_of(position, seat)
         return position if move == "pass" and position.result is not None else position.play(move)
 
     def genmove(self, colour: str) -> str:
@@ -144,7 +154,7 @@ class GtpServer:
 
     def _think(self, seat: int) -> tuple[str, float]:
         """A move, and the seconds that it took."""
-        position = self._table.turn_of(self._positions[-1], seat)
+        position = self.turn_of(self.positions[-1], seat)
         limit = self._limit
         if position.result is not None:
             return "pass", 0.0
@@ -156,15 +166,15 @@ class GtpServer:
         return str(found.move).upper().replace("PASS", "pass"), found.seconds
 
     def undo(self) -> None:
-        if len(self._positions) == 1:
+        if len(self.positions) == 1:
             raise SelfplayError("cannot undo")
-        self._positions.pop()
+        self.positions.pop()
 
     def showboard(self) -> str:
-        return "\n" + self._positions[-1].diagram()
+        return "\n" + self.positions[-1].diagram()
 
     def time_settings(self, main: str, period: str, stones: str) -> None:
-        clock = ByoYomiClock(_number(period), _number(stones), _number(main))
+        clock = ByoYomiClock(read_number(period), read_number(stones), read_number(main))
         is_unlimited = not clock.period_stones if clock.period else not clock.left
         self._time_control = None if is_unlimited else clock
         self._reset_clocks()
@@ -175,53 +185,18 @@ class GtpServer:
 
     def time_left(self, colour: str, seconds: str, stones: str) -> None:
         seat = _seat(colour)
-        left = _number(seconds)
-        stones_left = _number(stones)
+        left = read_number(seconds)
+        stones_left = read_number(stones)
         if seat in self._clocks or left:  # Some controllers send zeros in a game with no clock.
             control = self._time_control or ByoYomiClock(left if stones_left else 0, stones_left, left)
             self._clocks[seat] = dataclasses.replace(control, left=left, stones_left=stones_left)
 
     def final_score(self) -> str:
-        lead = self._table.black_lead(self._positions[-1])
+        lead = self.black_lead(self.positions[-1])
         return f"{'B' if lead > 0 else 'W'}+{abs(lead):g}" if lead else "0"
 
-    def final_status_list(self, status: str) -> str:
-        """By these rules every stone on the board is alive."""
-        if status not in ("alive", "dead", "seki"):
-            raise SelfplayError("syntax error")
-        return " ".join(self._stones()).upper() if status == "alive" else ""
 
-    def _stones(self) -> list[str]:
-        assert self._game.grid and self._game.cells
-        return [name for name, cell in zip(self._game.grid.names, self._game.cells(self._positions[-1].state)) if cell]
-
-    def fixed_handicap(self, stones: str) -> str:
-        if not 2 <= _number(stones) <= _MOST_HANDICAP:
-            raise SelfplayError("invalid number of stones")
-        points = handicap_points(_number(stones))
-        self.set_free_handicap(*points)
-        return " ".join(points).upper()
-
-    def place_free_handicap(self, stones: str) -> str:
-        """The protocol lets an engine place fewer stones than it is offered."""
-        return self.fixed_handicap(str(min(_number(stones), _MOST_HANDICAP)))
-
-    def set_free_handicap(self, *vertices: str) -> None:
-        points = [_vertex(vertex) for vertex in vertices]
-        position = self._game.position()
-        if self._stones():
-            raise SelfplayError("board not empty")
-        if len(points) < 2 or "pass" in points:
-            raise SelfplayError("bad vertex list")
-        try:
-            for point in points:
-                position = self._after(position, 0, point)
-        except SelfplayError:
-            raise SelfplayError("bad vertex list") from None
-        self._positions = [position]
-
-
-def _number(text: str) -> int:
+def read_number(text: str) -> int:
     if not _NUMBER.fullmatch(text):
         raise SelfplayError("syntax error")
     return int(text)
@@ -233,7 +208,7 @@ def _seat(colour: str) -> int:
     return _SEATS[colour.lower()]
 
 
-def _vertex(text: str) -> str:
+def read_vertex(text: str) -> str:
     if not _VERTEX.fullmatch(text.lower()):
         raise SelfplayError("syntax error")
     return text.lower()

@@ -33,5 +33,5 @@ class ByoYomiClock:
 
     def _start_period_if_due(self) -> None:
         if self.left <= 0 and not self.stones_left:
-            self.left = self.left + self.period
+            self.left += self.period
             self.stones_left = self.period_stones

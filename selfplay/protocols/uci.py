@@ -5,22 +5,22 @@ everything else goes, in order, to a second thread, which loads and compiles the
 """
 
 import itertools
-import math
 import queue
 import threading
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
+from selfplay.arena.outside import protocol_part
+from selfplay.evaluation.elo import ELO_A_LOGIT
+from selfplay.evaluation.model import Model
+from selfplay.evaluation.model_file import load_model
 from selfplay.native.stopping import Stop, new_stop
+from selfplay.rules.position import Position
+from selfplay.search.engine import Analysis, Session
 from selfplay.search.limit import Clock, Limit
 from selfplay.search.pruning import depth_to_see
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import MAX_DEPTH, MAX_HASH_MEGABYTES, MAX_NODES, MAX_SECONDS
-
-if TYPE_CHECKING:
-    from selfplay.rules.position import Position
-    from selfplay.search.engine import Analysis, Session
 
 _COMMANDS = {"uci", "debug", "isready", "setoption", "register", "ucinewgame", "position", "go", "stop"}
 _COMMANDS |= {"ponderhit", "quit"}
@@ -28,8 +28,13 @@ _NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "ma
 _GO_WORDS = (*_NUMBERS, "searchmoves", "ponder", "infinite")
 # Each with its default, least and most.
 _SPINS = {"Hash": (16, 1, MAX_HASH_MEGABYTES), "Move Overhead": (20, 0, 5000), "Threads": (1, 1, 1)}
-_CENTIPAWNS_A_LOGIT = 400 / math.log(10)
 _QUIET_SECONDS = 1.0  # With less time than this for a move, only the last iteration is reported.
+
+
+def load_uci_model(name: str) -> Model:
+    model = load_model(name)
+    protocol_part(model.game, "uci", "PLAYER")
+    return model
 
 
 @dataclass
@@ -92,19 +97,14 @@ class _Worker:
 
     def load(self, name: str, megabytes: int) -> None:
         """If it fails, the engine stays as it was."""
-        from selfplay.evaluation.model_file import load_model
-        from selfplay.search.engine import Session
-
-        model = load_model(name)
-        if model.game.name != "chess":
-            raise SelfplayError(f"UCI is for chess, and {name} is a model of {model.game.name}")
+        model = load_uci_model(name)
         is_first = self.session is None
         self.session = Session(model, megabytes)
         self.model_name = name
         self.spins["Hash"] = megabytes
         if is_first:  # Reading a FEN and a move now spares the clock any compiling later.
             self.position = model.game.position(str(model.game.position()))
-            self.position.move_code("e4")
+            self.position.move_code(self.position.moves()[0])
 
     def set_option(self, words: list[str]) -> None:
         cut = words.index("value") if "value" in words else len(words)
@@ -166,7 +166,7 @@ class _Worker:
         session.searcher.stop = go.stop
         session.overhead = self.spins["Move Overhead"] / 1000
 
-        def report(found: "Analysis") -> None:
+        def report(found: Analysis) -> None:
             self._report(found, session.model.scale)
             if found.mate is not None and 0 < found.mate <= (go.number("mate") or 0):
                 go.stop[0] = 1
@@ -176,8 +176,8 @@ class _Worker:
         report(found)
         return found.move or "0000"
 
-    def _report(self, found: "Analysis", scale: float) -> None:
-        score = f"cp {round(found.score / scale * _CENTIPAWNS_A_LOGIT)}" if found.mate is None else f"mate {found.mate}"
+    def _report(self, found: Analysis, scale: float) -> None:
+        score = f"cp {round(found.score / scale * ELO_A_LOGIT)}" if found.mate is None else f"mate {found.mate}"
         speed = f"nodes {found.nodes} nps {found.nodes / max(found.seconds, 1e-6):.0f} time {1000 * found.seconds:.0f}"
         self.say(f"info depth {found.depth} score {score} {speed} pv {' '.join(found.line)}")
 

@@ -1,24 +1,20 @@
 """Lets a match, or any other series of tasks, go on from where an interrupted process left it.
 
-The journal lies in the user's cache, and is named after its first task. It is a format line and then a record for each
-result: the task's digest, a checksum, a length, and the packed result. Records are only ever appended, and one that was
-cut short fails its checksum. A record serves only a task with the same content, so a result is never stale.
+The journal is an SQLite database in the user's cache, named after its first task. It holds each result under the digest
+of its task, so a result is never stale.
 """
 
 import collections
 import hashlib
 import itertools
 import logging
-import os
-import struct
+import sqlite3
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from io import FileIO
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
-
-import filelock
 
 from selfplay.native.cache import cache_folder
 from selfplay.native.stopping import Stop
@@ -28,8 +24,13 @@ from selfplay.workers.release import release
 
 _log = logging.getLogger("selfplay")
 
-_HEADER = b"selfplay-journal 1\n"
-_RECORD = struct.Struct("<32s32sI")
+_SET_UP = """
+    PRAGMA locking_mode = EXCLUSIVE;
+    PRAGMA synchronous = OFF;
+    BEGIN EXCLUSIVE;
+    CREATE TABLE IF NOT EXISTS results (task BLOB PRIMARY KEY, body BLOB, checksum INTEGER);
+    COMMIT;
+"""
 _SECONDS_KEPT = 90 * 24 * 3600  # if nobody resumes it
 
 
@@ -39,8 +40,7 @@ def resumable(workers: Workers, circumstances: object = None) -> Iterator[Worker
 
     `circumstances` is whatever else the results depend on, such as the state of an outside program's file.
     """
-    journal = _Journal(circumstances)
-    with journal.resources:
+    with closing(_Journal(circumstances)) as journal:
         yield _ResumingWorkers(workers, journal)
         journal.is_needed = False
 
@@ -77,82 +77,68 @@ class _Journal:
     """It is a convenience, so any trouble with it leaves the work to go on without it."""
 
     def __init__(self, circumstances: object) -> None:
-        self.resources = ExitStack()
-        self.is_needed = True
+        self.is_needed = False  # whether it holds results that a later process could use
         self._circumstances = circumstances
         self._is_begun = False
-        self._file: FileIO | None = None
+        self._path: Path | None = None  # while this process holds the file
+        self._database: sqlite3.Connection | None = None
 
     def recall(self, digest: bytes) -> bytes | None:
-        """The next stored result, if it is for this task. If it is not, the records from there on are dropped."""
+        """The stored result of this task, if there is one."""
         with self._or_going_on_without():
-            is_first = not self._is_begun
-            self._is_begun = True
-            if is_first:
+            if not self._is_begun:
+                self._is_begun = True
                 self._open(digest)
-            if self._file and (body := _next_record(self._file, digest)):
-                if is_first:
-                    _log.info("Resuming from the games played earlier; to start afresh, delete %s", self._file.name)
+            query = "SELECT body, checksum FROM results WHERE task = ?"
+            for body, checksum in self._database.execute(query, [digest]) if self._database else ():
+                if not isinstance(body, bytes) or zlib.crc32(body) != checksum:
+                    _log.warning("%s: a batch of games is damaged; playing again from there", self._path)
+                    return None
+                if not self.is_needed:
+                    _log.info("Resuming from the games played earlier; to start afresh, delete %s", self._path)
+                self.is_needed = True
                 return body
         return None
 
     def record(self, digest: bytes, body: bytes) -> None:
         with self._or_going_on_without():
-            data = _RECORD.pack(digest, hashlib.sha256(body).digest(), len(body)) + body
-            while self._file and data:
-                data = data[self._file.write(data) :]
+            if self._database:
+                self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", [digest, body, zlib.crc32(body)])
+                self.is_needed = True
+
+    def close(self) -> None:
+        if self._database:
+            self._database.close()
+            self._database = None
+        if self._path and not self.is_needed:
+            with suppress(OSError):
+                self._path.unlink()
 
     @contextmanager
     def _or_going_on_without(self) -> Iterator[None]:
         try:
             yield
-        except filelock.Timeout:
-            _log.warning("Another process is playing the same games, so only that one can be resumed")
-        except OSError as error:
-            self._file = None
-            _log.warning("Cannot keep the games for resuming, in %s: %s", cache_folder(), error.strerror or error)
+        except (OSError, sqlite3.Error, UnicodeDecodeError) as error:  # The last is from a damaged schema.
+            if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_BUSY:
+                self._path = None
+                _log.warning("Another process is playing the same games, so only that one can be resumed")
+            else:
+                _log.warning("Cannot keep the games for resuming, in %s: %s", cache_folder(), error)
+            self.close()
 
     def _open(self, digest: bytes) -> None:
         if (cache := cache_folder()) is None:
             return
         name = hashlib.sha256(digest + pack((release(), self._circumstances))).hexdigest()[:24]
-        path = cache / "unfinished" / f"{name}.journal"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _forget_old(path.parent)
-        self.resources.enter_context(filelock.FileLock(path.with_suffix(".lock"), timeout=0))
-        self.resources.callback(self._tidy, path)
-        path.touch()
-        self._file = file = self.resources.enter_context(FileIO(path, "r+"))
-        if file.read(len(_HEADER)) != _HEADER:
-            file.seek(0)
-            file.truncate()
-            file.write(_HEADER)
-
-    def _tidy(self, path: Path) -> None:
-        with suppress(OSError):
-            if not self.is_needed or path.stat().st_size <= len(_HEADER):
-                path.unlink()
-                path.with_suffix(".lock").unlink()
-
-
-def _next_record(file: FileIO, digest: bytes) -> bytes | None:
-    start = file.tell()
-    head = file.read(_RECORD.size)
-    if len(head) == _RECORD.size:
-        task, checksum, length = _RECORD.unpack(head)
-        body = file.read(min(length, os.fstat(file.fileno()).st_size))
-        if hashlib.sha256(body).digest() != checksum:
-            _log.warning("%s: a batch of games is damaged; playing again from there", file.name)
-        elif task == digest:
-            return body
-    file.seek(start)
-    file.truncate()
-    return None
+        self._path = cache / "unfinished" / f"{name}.journal"
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        _forget_old(self._path.parent)
+        self._database = sqlite3.connect(self._path, timeout=0, isolation_level=None)
+        self._database.executescript(_SET_UP)
 
 
 def _forget_old(folder: Path) -> None:
-    for journal in folder.glob("*.journal"):
+    for journal in folder.glob("*.journal*"):
         with suppress(OSError):
             if time.time() - journal.stat().st_mtime > _SECONDS_KEPT:
                 journal.unlink()
-                journal.with_suffix(".lock").unlink()

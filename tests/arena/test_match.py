@@ -93,7 +93,7 @@ def test_an_outside_engine_gets_its_own_options_and_limit(tmp_path):
         (("chess/zero", "uci:no-such-engine-here"), {}, "cannot start"),
         (("chess/zero", faulty("mute")), {}, "crashed before it was ready"),
         (("chess/zero", faulty("crash")), {"second": {"Colour": "red"}}, "unknown option"),
-        (("chess/zero", "random"), {"first": {"without": "luck"}}, "unknown search phase"),
+        (("chess/zero", "random"), {"first": {"without": "luck"}}, "unknown search technique"),
         (("chess/zero", "random"), {"games": 0}, "games must be"),
         (("chess/zero", "random"), {"tc": "fast"}, "time control"),
         (("chess/zero", "random"), {"sprt": (5, 0)}, "must be below"),

@@ -1,7 +1,7 @@
 import pytest
 
 from selfplay.evaluation.model_file import load_model
-from selfplay.protocols.gtp import GtpServer
+from selfplay.protocols.gtp import gtp_server
 from selfplay.protocols.gtp_clock import ByoYomiClock
 from selfplay.rules.loader import load_game
 from selfplay.search.limit import Clock, Limit
@@ -14,7 +14,7 @@ SHORTEST_OTHELLO = ["d3", "c3", "b3", "d2", "e1", "d6", "d7", "e3", "f4"]
 
 def talk(script, model="go/textbook", limit=Limit(depth=1)):  # noqa: B008
     """The answers to commands that are separated by semicolons."""
-    answers = list(GtpServer(load_model(model), limit, 0, "1.0").answers(script.split(";")))
+    answers = list(gtp_server(load_model(model), limit, 0, "1.0").answers(script.split(";")))
     assert all(answer.endswith("\n\n") and "\n\n" not in answer[:-1] for answer in answers)
     return [answer.strip() for answer in answers]
 
@@ -119,5 +119,5 @@ def test_othello_keeps_to_its_turns_and_scores_only_at_the_end():
 
 
 def test_other_games_are_refused():
-    with pytest.raises(SelfplayError, match="GTP is for go and othello"):
+    with pytest.raises(SelfplayError, match="GTP is for go, othello, not checkers"):
         talk("name", "checkers/zero")

@@ -29,7 +29,7 @@ import selfplay
 from selfplay.api.trees import trace_search
 from selfplay.arena.books import read_book
 from selfplay.games.chess.pgn_writer import pgn_game
-from selfplay.protocols.gtp import GtpServer
+from selfplay.protocols.gtp import gtp_server
 from selfplay.protocols.uci import UciServer
 from selfplay.rules.loader import built_in_games
 from selfplay.search.limit import Limit
@@ -150,7 +150,7 @@ def game_targets(name, rng):
         yield "books", 8, [*pgn, *epd, pgn[0].encode("utf-16"), gzip.compress(pgn[1].encode(), mtime=0)], use_book
         yield "UCI lines", 16, re.split("[|\n]", UCI_LINES), uci_talker()
     if name in ("go", "othello"):
-        server = GtpServer(model, Limit(nodes=30), 0, "0")
+        server = gtp_server(model, Limit(nodes=30), 0, "0")
         yield "GTP lines", 8, re.split("[|\n]", GTP_LINES), lambda file: tell_gtp(server, text_of(file))
 
 

@@ -1,9 +1,6 @@
 """An interrupted match goes on from its journal, and ends as an undisturbed one does."""
 
-import errno
-import io
 import itertools
-import os
 
 import chess.pgn
 import pytest
@@ -64,7 +61,7 @@ def test_another_match_takes_nothing_from_the_journal(played, journals, change):
 
 
 @pytest.mark.parametrize(
-    "damage", [lambda data: data[:-5], lambda data: data[:300] + b"?" + data[301:], lambda _: b"?"]
+    "damage", [lambda data: data[:-5], lambda data: data[:8150] + b"???" + data[8153:], lambda _: b"?"]
 )
 def test_a_damaged_journal_costs_only_time(journals, damage):
     whole = match()
@@ -75,16 +72,10 @@ def test_a_damaged_journal_costs_only_time(journals, damage):
 
 
 def test_a_match_goes_on_when_its_journal_cannot_be_written(monkeypatch, cli):
-    class Filling(io.FileIO):
-        def write(self, data):
-            if self.tell() > 500:
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
-            return super().write(data)
-
-    monkeypatch.setattr(journal, "FileIO", Filling)
-    outcome = cli("match", "tic-tac-toe/textbook", "random", "--games", 64, "--json")
-    assert outcome.json["games"] == 64
-    assert outcome.err.count("No space left") == 1
+    monkeypatch.setattr(journal, "_SET_UP", journal._SET_UP + "PRAGMA max_page_count = 3;")
+    outcome = cli("match", "tic-tac-toe/textbook", "random", "--games", 640, "--json")
+    assert outcome.json["games"] == 640
+    assert outcome.err.count("disk is full") == 1
 
 
 def test_two_copies_of_a_match_can_run_at_once():

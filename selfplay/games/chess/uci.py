@@ -1,0 +1,5 @@
+"""Chess over the Universal Chess Interface."""
+
+from selfplay.arena.uci_player import UciPlayer
+
+PLAYER = UciPlayer
