@@ -68,7 +68,7 @@ def _parsed(body: io.BytesIO, game: Game) -> PlayedGames:
         return values.astype(values.dtype.newbyteorder("="))
 
     contents = json.loads(body.readline())
-    columns = {name: column(name, kind, contents["games"]) for name, kind in _BY_GAME.items()}
+    columns: dict[str, Any] = {name: column(name, kind, contents["games"]) for name, kind in _BY_GAME.items()}
     lengths = columns["lengths"]
     openings = columns["openings"]
     if not (len(lengths) and np.all((openings >= 0) & (openings <= lengths) & (lengths <= game.max_plies))):
