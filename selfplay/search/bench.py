@@ -28,7 +28,7 @@ def bench_positions(model: Model) -> list[Position]:
     while len(found) < _POSITIONS:
         if position.result is not None or position.plies >= min(model.game.max_plies, 100):
             position = model.game.position()
-            games = games + 1
+            games += 1
         moves = position.moves()
         if position.mover is None or position.plies < 2:
             position = position.play(moves[derive_seed(games, position.plies) % len(moves)])

@@ -1,4 +1,4 @@
-"""All that alpha-beta keeps while it searches, and the questions it asks of every position."""
+"""The state of an alpha-beta search: its tables, and Eval, endings and repetitions as scores."""
 
 from collections.abc import Callable
 
@@ -14,9 +14,11 @@ class AlphaBeta(Searcher):
     table: TranspositionTable
     ticks_a_unit: float  # of Eval; a power of two, so that simple weights give exact scores
     # Margins are in points of Elo: 100 is the Eval at which 64% is expected, about a pawn in chess.
-    ticks_an_elo: int
+    ticks_per_elo: int
 
-    # How well moves have done, from -16,384 to 16,384. history.py has the indices.
+    most_reversible_plies: int  # with more, a draw by rule is near and the table gives no cutoffs
+
+    # history.py has the indices.
     butterfly_history: Span[Int16]
     capture_history: Span[Int16]
     continuation_history: Span[Int16]
@@ -25,10 +27,10 @@ class AlphaBeta(Searcher):
     full_width_plies: int  # from the root, in which no move is pruned
     root_score: int
     root_nodes_on_best: int
-    steady_iterations: int  # for which the best move has not changed
+    best_move_stability: int  # for which the best move has not changed
 
     def margin(self, elo: int) -> int:
-        return elo * self.ticks_an_elo
+        return elo * self.ticks_per_elo
 
     def evaluate(self, frame: Frame) -> int:
         largest = DECIDED // 2 if self.plain else LARGEST_STORED_EVAL // 2
@@ -39,7 +41,7 @@ class AlphaBeta(Searcher):
         """A table entry takes as long to come from memory as a move takes to judge and make."""
         self.table.prefetch(self.rules.key_after(frame.state, move))
 
-    def recall_eval(self, frame: Frame, entry: Entry, is_known: bool) -> int:
+    def cached_eval(self, frame: Frame, entry: Entry, is_known: bool) -> int:
         return entry.raw_eval if is_known and entry.raw_eval != NO_EVAL else self.evaluate(frame)
 
     def final_score(self, ply: int) -> int:
@@ -68,15 +70,15 @@ class AlphaBeta(Searcher):
             return times >= self.rules.repetitions
         return not self.plain and times_seen(self.keys, at, min(frame.reversible_plies, ply - 1)) > 1
 
-    def remember(self, entry: Entry, ply: int, depth: int, bound: int, score: int, packed_move: int) -> None:
+    def store(self, entry: Entry, ply: int, depth: int, bound: int, score: int, packed_move: int) -> None:
         frame = self.frames[ply]
         raw_eval = NO_EVAL if frame.raw_eval == NO_SCORE else frame.raw_eval
         self.table.store(entry, frame.key, depth, bound, to_stored(score, ply), raw_eval, packed_move)
 
 
-def extend_line(frame: Frame, move: int, child: Frame) -> None:
-    """Makes the frame's best line this move, followed by the child's."""
-    frame.line[0] = move
-    for at in range(child.line_length):
-        frame.line[at + 1] = child.line[at]
-    frame.line_length = child.line_length + 1
+def update_pv(frame: Frame, move: int, child: Frame) -> None:
+    """Makes the frame's principal variation this move, followed by the child's."""
+    frame.pv[0] = move
+    for at in range(child.pv_length):
+        frame.pv[at + 1] = child.pv[at]
+    frame.pv_length = child.pv_length + 1

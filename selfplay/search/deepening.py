@@ -1,4 +1,4 @@
-"""Alpha-beta as a Searcher: iterative deepening, aspiration windows, and the use of time."""
+"""Alpha-beta as a Searcher: iterative deepening, aspiration windows, and time management."""
 
 import functools
 import math
@@ -11,16 +11,16 @@ from selfplay.native.primitives import clear, view_as
 from selfplay.search.alphabeta import search_node
 from selfplay.search.context import AlphaBeta
 from selfplay.search.endgame import compiled_solver
-from selfplay.search.history import CORRECTION_SLOTS, GAINS, MOVE_SLOTS
+from selfplay.search.history import CORRECTION_SLOTS, GAINS
 from selfplay.search.pruning import full_width_plies
 from selfplay.search.scores import INFINITE, is_decided, payoff_of, plies_to_ending
 from selfplay.search.searcher import Searcher, as_result
 from selfplay.search.transposition import NO_MOVE, new_table
 
-_ELO_A_LOGIT = 400 / math.log(10)
+_ELO_PER_LOGIT = 400 / math.log(10)
 # Elo
-_FIRST_WINDOW = 14
-_WIDEST_WINDOW = 600
+_ASPIRATION_WINDOW = 14
+_MAX_ASPIRATION_WINDOW = 600
 _ASPIRATION_DEPTH = 4
 # Ticks to a logit, at least. The plain search stores no scores, so it can afford to lose nothing to rounding.
 _GRAIN = 2.0**13
@@ -30,11 +30,11 @@ _PLAIN_GRAIN = 2.0**40
 def begin(searcher: Searcher) -> None:
     search = view_as(AlphaBeta, searcher)
     search.table.next_age()
-    search.steady_iterations = 0
+    search.best_move_stability = 0
     search.frames[0].killer = NO_MOVE
     logit = search.scale if search.is_logistic else search.scale * max(search.rules.max_payoff / 8, 0.5)
     search.ticks_a_unit = 2.0 ** math.ceil(math.log2((_PLAIN_GRAIN if search.plain else _GRAIN) / logit))
-    search.ticks_an_elo = int(search.ticks_a_unit * logit / _ELO_A_LOGIT + 0.5)
+    search.ticks_per_elo = int(search.ticks_a_unit * logit / _ELO_PER_LOGIT + 0.5)
 
 
 def deepen(searcher: Searcher) -> bool:
@@ -45,33 +45,34 @@ def deepen(searcher: Searcher) -> bool:
     move_before = search.best_move
     score_before = search.root_score
     nodes_before = search.nodes
-    _search_in_windows(search, search.depth + 1)
+    _aspiration_search(search, search.depth + 1)
     _publish(search)
     if search.is_stopped:
         return False
     search.depth += 1
-    search.steady_iterations = search.steady_iterations + 1 if search.best_move == move_before else 0
+    search.best_move_stability = search.best_move_stability + 1 if search.best_move == move_before else 0
     has_clock = search.aim_seconds < search.max_seconds
     if has_clock and (search.frames[0].tried_count == 1 or 0 < search.plies_to_ending <= search.depth - 6):
         return False
     return search.may_deepen(_time_factor(search, score_before, search.nodes - nodes_before))
 
 
-def _search_in_windows(search: AlphaBeta, depth: int) -> None:
-    """Guesses that the score stays near the last one, and widens the window each time that is wrong."""
+def _aspiration_search(search: AlphaBeta, depth: int) -> None:
+    """Searches in a window round the last score, and widens it after each fail high or fail low."""
     is_selective = search.techniques.futility or search.techniques.null_move or search.techniques.reductions
     search.full_width_plies = full_width_plies(depth, depth == search.max_depth) if is_selective else 0
-    width = search.margin(_FIRST_WINDOW)
+    width = search.margin(_ASPIRATION_WINDOW)
     alpha = -INFINITE
     beta = INFINITE
     if search.techniques.aspiration and depth >= _ASPIRATION_DEPTH and not is_decided(search.root_score):
-        alpha, beta = search.root_score - width, search.root_score + width
+        alpha = search.root_score - width
+        beta = search.root_score + width
     while True:
         score = search_node(search, 0, depth, alpha, beta, False)
         if search.is_stopped or alpha < score < beta:
             return
         width += width >> 1
-        is_wide = width > search.margin(_WIDEST_WINDOW) or is_decided(score)
+        is_wide = width > search.margin(_MAX_ASPIRATION_WINDOW) or is_decided(score)
         if score <= alpha:
             alpha = -INFINITE if is_wide else score - width
         else:
@@ -82,10 +83,10 @@ def _time_factor(search: AlphaBeta, score_before: int, nodes: int) -> float:
     """A move deserves more time if the choice keeps changing, its rivals were hard to refute, or the score fell."""
     if search.depth < 6:
         return 1.0
-    unsteadiness = 1.3 - 0.08 * min(search.steady_iterations, 6)
-    rivalry = 1.9 - 1.3 * search.root_nodes_on_best / max(nodes, 1)
+    instability = 1.3 - 0.08 * min(search.best_move_stability, 6)
+    node_factor = 1.9 - 1.3 * search.root_nodes_on_best / max(nodes, 1)
     fall = (score_before - search.root_score) / search.margin(100)
-    return unsteadiness * rivalry * (1 + min(max(fall, -0.1), 0.5))
+    return instability * node_factor * (1 + min(max(fall, -0.1), 0.5))
 
 
 def _publish(search: AlphaBeta) -> None:
@@ -121,13 +122,15 @@ def _compiled() -> dict[str, Native]:
 
 
 def new_alpha_beta(model: Model, hash_megabytes: float) -> Searcher:
-    kinds = model.game.hooks.kinds
+    hooks = model.game.hooks
+    kinds = hooks.kinds
     return AlphaBeta(
         table=new_table(hash_megabytes),
-        butterfly_history=np.zeros(MOVE_SLOTS, np.int16),
+        most_reversible_plies=hooks.draw_warning_plies - 1 if hooks.draw_warning_plies else INFINITE,
+        butterfly_history=np.zeros(2 << hooks.butterfly_bits, np.int16),
         capture_history=np.zeros(kinds * GAINS, np.int16),
         continuation_history=np.zeros((kinds + 1) * kinds, np.int16),
-        correction_history=np.zeros(CORRECTION_SLOTS if "correction" in model.game.hooks.selective else 0, np.int32),
+        correction_history=np.zeros(CORRECTION_SLOTS if "correction" in hooks.selective else 0, np.int32),
         **_compiled(),
         **compiled_solver(model.game),
     )

@@ -47,7 +47,8 @@ class Determinization(ExpectedValueSearch):
 def begin(searcher: Searcher) -> None:
     search = view_as(Determinization, searcher)
     search.rules.duplicate(search.frames[0].state, search.observation)
-    search.viewer, search.deal_seed = search.frames[0].turn, search.random.bits()
+    search.viewer = search.frames[0].turn
+    search.deal_seed = search.random.bits()
     search.legal_hash = search.deal(0)
     list_root_moves(search)
 
@@ -59,7 +60,7 @@ def deepen(searcher: Searcher) -> bool:
     for number in range(DEALS):
         legal_hash = search.deal(number)
         if search.frames[0].mover == CHANCE:
-            search.appraise(search, 0, search.depth + 1, search.viewer, -math.inf)
+            search.value_of(search, 0, search.depth + 1, search.viewer, -math.inf)
             _add_to_average(search, 0, search.values_at(0))
         elif legal_hash == search.legal_hash and search.legal.count > 0:
             _search_each_move(search, search.depth + 1)
@@ -80,7 +81,7 @@ def _search_each_move(search: Determinization, depth: int) -> None:
             return
         root.played_kind = root.moves.items[at]
         search.advance(0, root.moves.items[at])
-        search.appraise(search, 1, depth - 1, search.viewer, -math.inf)
+        search.value_of(search, 1, depth - 1, search.viewer, -math.inf)
         _add_to_average(search, at, search.values_at(1))
 
 

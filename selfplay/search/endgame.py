@@ -12,21 +12,21 @@ from typing import Any
 from selfplay.native.build import Native, build
 from selfplay.native.primitives import copy, inline, view_as
 from selfplay.rules.contract import Game, Moves
-from selfplay.search.context import AlphaBeta, extend_line
+from selfplay.search.context import AlphaBeta, update_pv
 from selfplay.search.quiescence import is_cutoff
 from selfplay.search.scores import MAX_PLY, ending
 from selfplay.search.searcher import Frame, Searcher
 from selfplay.search.transposition import EXACT, LOWER_BOUND, NO_EVAL, NO_MOVE, UPPER_BOUND, pack_move
 from selfplay.storage.errors import SelfplayError
 
-_STEPS_IN_A_POINT = 64
-_BEYOND_ANY = 2**29
-_SALT = 0x5851F42D4C957F2D  # keeps these scores apart from alpha-beta's in the table that they share
+_STEPS_PER_POINT = 64
+_INFINITE = 2**29
+_KEY_SALT = 0x5851F42D4C957F2D  # keeps these scores apart from alpha-beta's in the table that they share
 # With this many moves left or more, it pays to sort the moves, to use the table, and to ask Eval about the order.
 _SORTED_FROM = 4
 _STORED_FROM = 7
 _EVALUATED_FROM = 11
-_ELO_A_FREEDOM = 4
+_ELO_PER_FREEDOM = 4
 # Solving n moves costs about as much as an ordinary search to depth n / 2 or, further from the end, n - 8.
 _MOST_PLIES_GAINED = 8
 _INDEX_BITS = 16
@@ -68,12 +68,12 @@ def _move_ranker(game: Game, moves_left: Callable[[Any], int]) -> Callable[[Alph
     add_moves = game.moves
     make_move = _move_maker(game)
     is_over = game.is_over or (lambda state: False)
-    guess_freedom = game.hooks.freedom or (lambda state: 0)
-    has_guess = game.hooks.freedom is not None
+    estimate_freedom = game.hooks.freedom or (lambda state: 0)
+    has_estimate = game.hooks.freedom is not None
 
     def freedom(state: Any, scratch: Moves) -> int:
-        if has_guess:
-            return guess_freedom(state)
+        if has_estimate:
+            return estimate_freedom(state)
         scratch.count = 0
         if not is_over(state):
             add_moves(state, scratch)
@@ -93,7 +93,7 @@ def _move_ranker(game: Game, moves_left: Callable[[Any], int]) -> Callable[[Alph
                 rank = freedom(child, after.moves)
                 after.mover = mover(child)
                 if moves_left(state) >= _EVALUATED_FROM:
-                    rank += search.evaluate(after) // search.margin(_ELO_A_FREEDOM * 4)
+                    rank += search.evaluate(after) // search.margin(_ELO_PER_FREEDOM * 4)
                 rank = -rank if after.mover == mover(state) else rank
             moves.ranks[at] = rank << _INDEX_BITS | at
 
@@ -115,11 +115,11 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
         frame = search.frames[ply]
         state = view_as(own, frame.state)
         moves = frame.moves
-        frame.line_length = moves.count = 0
+        frame.pv_length = moves.count = 0
         if not is_over(state):
             add_moves(state, moves)
         if moves.count == 0:
-            return round(payoff(state, mover(state)) * _STEPS_IN_A_POINT)
+            return round(payoff(state, mover(state)) * _STEPS_PER_POINT)
         if ply > 0 and is_drawn(state):
             return 0
         if ply >= MAX_PLY:
@@ -135,7 +135,7 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
         frame = search.frames[ply]
         table = search.table
         search.rules.inspect(frame.state, frame)
-        key = frame.key ^ _SALT
+        key = frame.key ^ _KEY_SALT
         entry = table.find(key)
         hash_move = entry.move if table.holds(entry, key) else NO_MOVE
         if (
@@ -157,7 +157,7 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
         """Leaves in the frame's `hash_move` the move that beat alpha, if any did."""
         frame = search.frames[ply]
         is_pv = beta - alpha > 1
-        best = -_BEYOND_ANY
+        best = -_INFINITE
         seat = mover(view_as(own, frame.state))
         frame.hash_move = NO_MOVE
         for at in range(frame.moves.count):
@@ -177,7 +177,7 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
                 alpha = score
                 frame.hash_move = pack_move(move)
                 if is_pv:
-                    extend_line(frame, move, search.frames[ply + 1])
+                    update_pv(frame, move, search.frames[ply + 1])
                 if score >= beta:
                     break
         return best
@@ -191,7 +191,7 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
 
 def _adopt_line(search: AlphaBeta, length: int) -> None:
     for at in range(length):
-        search.best_line[at] = search.frames[0].line[at]
+        search.best_line[at] = search.frames[0].pv[at]
     search.best_move = search.best_line[0]
     search.best_line_length = length
 
@@ -211,12 +211,12 @@ def _root_solver(game: Game, moves_left: Callable[[Any], int]) -> Callable[[Sear
         if not search.is_stopped and score >= 0:
             _adopt_line(search, 1)
         if not search.is_stopped and score != 0:
-            alpha, beta = (score - 1, _BEYOND_ANY) if score > 0 else (-_BEYOND_ANY, score + 1)
+            alpha, beta = (score - 1, _INFINITE) if score > 0 else (-_INFINITE, score + 1)
             score = solve(search, 0, alpha, beta)
         if not search.is_stopped:
-            _adopt_line(search, root.line_length)
-            search.root_score = ending(score / _STEPS_IN_A_POINT, root.line_length)
-            search.depth = min(max(depth, root.line_length), search.max_depth)
+            _adopt_line(search, root.pv_length)
+            search.root_score = ending(score / _STEPS_PER_POINT, root.pv_length)
+            search.depth = min(max(depth, root.pv_length), search.max_depth)
         return True
 
     return solve_ending

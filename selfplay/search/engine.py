@@ -131,7 +131,8 @@ class Session:
         score = searcher.score + 0.0
         mate = None
         if plies := searcher.plies_to_ending:
-            score, mate = _score_of_ending(position, score, plies), (plies + 1) // 2 * (1 if score > 0 else -1)
+            mate = (plies + 1) // 2 * (1 if score > 0 else -1)
+            score = _score_of_ending(position, score, plies)
         result = float(searcher.expected[position.facts.turn])
         expected = (1 + result) / 2 if searcher.is_logistic else result
         seconds = time.perf_counter() - self._started

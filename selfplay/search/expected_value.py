@@ -14,7 +14,7 @@ from selfplay.search.scores import MAX_PLY
 from selfplay.search.searcher import Frame, Searcher, as_result
 from selfplay.storage.errors import SelfplayError
 
-# Eval is held this far inside the range of results, so that a real win is worth more than any guess.
+# Eval is held this far inside the range of results, so that a real win is worth more than any Eval.
 ALMOST = 1 - 1e-9
 _CERTAIN = 1 - 1e-12  # leaves room for rounding in a sum over outcomes
 _PROBABILITY_TOLERANCE = 1e-6
@@ -33,7 +33,7 @@ class Outcome(Struct):
 class ExpectedValueSearch(Searcher):
     # (searcher, ply, depth, seat, bar): the value of frames[ply] for a seat. If that is more than `bar` it is exact,
     # and `values_at(ply)` holds every seat's. Otherwise it is only known to be no more than `bar`.
-    appraise: Callable[[Searcher, int, int, int, float], float]
+    value_of: Callable[[Searcher, int, int, int, float], float]
     top: float  # the highest possible value; the lowest is its negative
     values: Span[float]  # [ply][seat]
     outcomes: Span[Outcome]  # [ply][outcome]
@@ -46,7 +46,7 @@ class ExpectedValueSearch(Searcher):
     def enter(self, ply: int, depth: int) -> int:
         """The kind of node that a frame holds. An INNER one gets its list of moves."""
         frame = self.frames[ply]
-        frame.line_length = 0
+        frame.pv_length = 0
         if frame.is_over:
             return FINISHED
         is_leaf = depth <= 0 or ply >= MAX_PLY
@@ -65,18 +65,18 @@ class ExpectedValueSearch(Searcher):
 
     def leaf_value(self, frame: Frame, kind: int, seat: int) -> float:
         if kind == HORIZON:
-            return self.guess(self.evaluator.evaluate(frame.state, frame.turn, seat))
+            return self.heuristic_value(self.evaluator.evaluate(frame.state, frame.turn, seat))
         result = 0.0 if kind == DRAWN else as_result(self.rules.payoff(frame.state, seat), self.is_logistic)
         if not abs(result) <= self.top:
             raise SelfplayError("a payoff is beyond the game's max_payoff")
         return result
 
-    def guess(self, evaluation: float) -> float:
+    def heuristic_value(self, evaluation: float) -> float:
         """The value that an Eval stands for."""
         return min(max(-self.top * ALMOST, self.expectation(evaluation)), self.top * ALMOST)
 
     def list_outcomes(self, ply: int) -> Span[Outcome]:
-        """The odds of each move of a chance node, with nothing yet known of its value."""
+        """The probability of each move of a chance node, with nothing yet known of its value."""
         frame = self.frames[ply]
         first = ply * (len(self.outcomes) // len(self.frames))
         outcomes = self.outcomes[first : first + frame.moves.count]
@@ -84,10 +84,13 @@ class ExpectedValueSearch(Searcher):
         for at in range(len(outcomes)):
             outcome = outcomes[at]
             outcome.probability = self.rules.probability(frame.state, frame.moves.items[at])
-            outcome.least, outcome.most = -self.top, self.top
+            outcome.least = -self.top
+            outcome.most = self.top
             total += outcome.probability if outcome.probability >= 0 else math.inf
         if not abs(total - 1) <= _PROBABILITY_TOLERANCE:
-            raise SelfplayError("the game's odds must be at least 0, and add up to 1 over the outcomes of chance")
+            raise SelfplayError(
+                "the game's probabilities must be at least 0, and add up to 1 over the outcomes of chance"
+            )
         return outcomes
 
     def publish(self, values: Span[float]) -> None:

@@ -1,8 +1,7 @@
 """Expectiminimax for two players, as negamax, with Ballard's Star1 and Star2 pruning at chance nodes.
 
-A value is for the seat whose turn it is. It is exact if it lies strictly between alpha and beta. Otherwise it is a
-bound: at most that much if it is no more than alpha, at least that much if it is no less than beta. After a stop, it
-means nothing.
+A value is for the seat whose turn it is. It is exact if it lies strictly between alpha and beta. One of at most
+alpha is an upper bound, and one of at least beta a lower bound. After a stop, it means nothing.
 """
 
 import math
@@ -11,13 +10,13 @@ from selfplay.native.primitives import view_as
 from selfplay.native.random import mix
 from selfplay.native.structs import Span
 from selfplay.rules.contract import CHANCE
-from selfplay.search.context import extend_line
+from selfplay.search.context import update_pv
 from selfplay.search.expected_value import INNER, ExpectedValueSearch, Outcome, depth_after
 from selfplay.search.move_lists import rank_of, sort_by_rank, try_first
 from selfplay.search.searcher import Searcher
 
 
-def appraise(searcher: Searcher, ply: int, depth: int, seat: int, bar: float) -> float:
+def value_of(searcher: Searcher, ply: int, depth: int, seat: int, bar: float) -> float:
     search = view_as(ExpectedValueSearch, searcher)
     value = _value_for(search, seat, ply, depth, bar, math.inf, False)
     values = search.values_at(ply)
@@ -61,11 +60,11 @@ def _best(search: ExpectedValueSearch, ply: int, depth: int, alpha: float, beta:
         value = _value_for(search, frame.turn, ply + 1, depth - 1, max(alpha, best), beta, False)
         if value > best:
             best = value
-            extend_line(frame, move, child)
+            update_pv(frame, move, child)
             if best >= min(beta, search.top):
                 break
-    if frame.line_length and not probes:
-        search.replies[reply] = frame.line[0]
+    if frame.pv_length and not probes:
+        search.replies[reply] = frame.pv[0]
     return best
 
 

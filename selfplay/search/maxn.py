@@ -7,12 +7,12 @@ import math
 
 from selfplay.native.primitives import clear, view_as
 from selfplay.rules.contract import CHANCE
-from selfplay.search.context import extend_line
+from selfplay.search.context import update_pv
 from selfplay.search.expected_value import HORIZON, INNER, ExpectedValueSearch, assign, depth_after
 from selfplay.search.searcher import Searcher
 
 
-def appraise(searcher: Searcher, ply: int, depth: int, seat: int, bar: float) -> float:
+def value_of(searcher: Searcher, ply: int, depth: int, seat: int, bar: float) -> float:
     search = view_as(ExpectedValueSearch, searcher)
     kind = search.enter(ply, depth)
     if kind != INNER:
@@ -32,7 +32,7 @@ def _leaf(search: ExpectedValueSearch, ply: int, kind: int, seat: int, bar: floa
     if values[seat] > bar:
         for other in range(len(values)):
             if other != seat and kind == HORIZON:
-                values[other] = search.guess(search.evaluator.evaluate_again(other))
+                values[other] = search.heuristic_value(search.evaluator.evaluate_again(other))
             elif other != seat:
                 values[other] = search.leaf_value(frame, kind, other)
     return values[seat]
@@ -45,22 +45,23 @@ def _choose(search: ExpectedValueSearch, ply: int, depth: int) -> None:
         if best >= search.top or search.must_stop():
             return
         child = search.advance(ply, move)
-        value = appraise(search, ply + 1, depth - 1, frame.mover, best)
+        value = value_of(search, ply + 1, depth - 1, frame.mover, best)
         if value > best:
             best = value
             assign(search.values_at(ply), search.values_at(ply + 1))
-            extend_line(frame, move, child)
+            update_pv(frame, move, child)
 
 
 def _average(search: ExpectedValueSearch, ply: int, depth: int) -> None:
     frame = search.frames[ply]
     outcomes = search.list_outcomes(ply)
-    totals, values = search.values_at(ply), search.values_at(ply + 1)
+    totals = search.values_at(ply)
+    values = search.values_at(ply + 1)
     clear(totals)
     for at in range(len(outcomes)):
         if search.must_stop():
             return
         child = search.advance(ply, frame.moves.items[at])
-        appraise(search, ply + 1, depth_after(frame, child, depth), frame.turn, -math.inf)
+        value_of(search, ply + 1, depth_after(frame, child, depth), frame.turn, -math.inf)
         for seat in range(len(totals)):
             totals[seat] += outcomes[at].probability * values[seat]

@@ -3,7 +3,7 @@
 from selfplay.rules.compiled import NotedMoves
 from selfplay.search.expected_value import ExpectedValueSearch
 
-_RANKS_A_RESULT = 2.0**40
+_RANKS_PER_RESULT = 2.0**40
 _KEPT_MOVES = 5
 
 
@@ -22,7 +22,7 @@ def list_root_moves(search: ExpectedValueSearch) -> None:
 
 
 def rank_of(search: ExpectedValueSearch, value: float) -> int:
-    return int(value / search.top * _RANKS_A_RESULT)
+    return int(value / search.top * _RANKS_PER_RESULT)
 
 
 def sort_by_rank(search: ExpectedValueSearch, moves: NotedMoves) -> None:

@@ -18,7 +18,7 @@ def deepen(searcher: Searcher) -> bool:
     root = search.frames[0]
     search.met_horizon = False
     if root.mover == CHANCE:
-        search.appraise(search, 0, search.depth + 1, root.turn, -math.inf)
+        search.value_of(search, 0, search.depth + 1, root.turn, -math.inf)
         if not search.is_stopped:
             search.publish(search.values_at(0))
     else:
@@ -42,7 +42,7 @@ def _choose(search: ExpectedValueSearch, depth: int) -> None:
             return
         move = root.played_kind = root.moves.items[at]
         search.advance(0, move)
-        value = search.appraise(search, 1, depth - 1, root.mover, best)
+        value = search.value_of(search, 1, depth - 1, root.mover, best)
         root.moves.ranks[at] = rank_of(search, max(value, -search.top))
         if value > best and not search.is_stopped:
             best = value
@@ -53,9 +53,9 @@ def _adopt(search: ExpectedValueSearch, move: int) -> None:
     child = search.frames[1]
     search.publish(search.values_at(1))
     search.best_move = search.best_line[0] = move
-    for at in range(child.line_length):
-        search.best_line[at + 1] = child.line[at]
-    search.best_line_length = child.line_length + 1
+    for at in range(child.pv_length):
+        search.best_line[at + 1] = child.pv[at]
+    search.best_line_length = child.pv_length + 1
 
 
 def forget(searcher: Searcher) -> None:

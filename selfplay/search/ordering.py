@@ -1,7 +1,7 @@
-"""Hands out a position's moves, best first, and generates each sort only when it is needed.
+"""Hands out a position's moves, best first, and generates each category only when it is needed.
 
-The order is: the remembered move, noisy moves that do not lose, the killer, quiet moves by history, losing noisy moves.
-A move's rank is its class, then its score within the class, then its index in the list.
+The order is: the hash move, noisy moves that do not lose, the killer, quiet moves by history, losing noisy moves.
+A move's rank is its category, then its score within the category, then its index in the list.
 """
 
 from selfplay.search.context import AlphaBeta
@@ -10,22 +10,22 @@ from selfplay.search.searcher import Frame
 from selfplay.search.transposition import NO_MOVE, pack_move
 
 _INDEX_BITS = 20
-_CLASS_SHIFT = 48
+_CATEGORY_SHIFT = 48
 _MIDDLE_SCORE = 2**26
-_DONE, _LOSING, _QUIET, _KILLER, _NOISY, _FIRST = range(6)
-# How far picking has got: what the list holds so far.
+_DONE, _BAD_NOISY, _QUIET, _KILLER, _NOISY, _FIRST = range(6)
+# The stages of generation: what the list holds so far.
 _NOTHING, _HASH_MOVE, _NOISY_MOVES, _ALL_MOVES = range(4)
 NO_MORE = -1
 
 
-def _rank(sort: int, score: int, at: int) -> int:
+def _rank(category: int, score: int, at: int) -> int:
     bounded = min(max(score, -_MIDDLE_SCORE), _MIDDLE_SCORE)
-    return sort << _CLASS_SHIFT | (bounded + _MIDDLE_SCORE) << _INDEX_BITS | at
+    return category << _CATEGORY_SHIFT | (bounded + _MIDDLE_SCORE) << _INDEX_BITS | at
 
 
-def start_picking(frame: Frame, hash_move: int, wants_quiet: bool) -> None:
+def start_move_picker(frame: Frame, hash_move: int, wants_quiet: bool) -> None:
     frame.moves.count = frame.tried_count = 0
-    frame.picking = _NOTHING
+    frame.stage = _NOTHING
     frame.hash_move = hash_move
     frame.wants_quiet = wants_quiet
 
@@ -39,12 +39,12 @@ def skip_quiet_moves(frame: Frame) -> None:
 
 
 def _rank_of_hash_move(search: AlphaBeta, at: int) -> int:
-    """Where the game can vouch for a move, it has been tried already."""
+    """With the hook `is_legal`, the hash move was tried before any was generated."""
     return _DONE if search.rules.has_is_legal else _rank(_FIRST, 0, at)
 
 
 def _add_hash_move(search: AlphaBeta, frame: Frame) -> bool:
-    frame.picking = _HASH_MOVE
+    frame.stage = _HASH_MOVE
     if not search.rules.has_is_legal or frame.hash_move == NO_MOVE:
         return False
     moves = frame.moves
@@ -60,7 +60,7 @@ def _add_hash_move(search: AlphaBeta, frame: Frame) -> bool:
 def _add_noisy(search: AlphaBeta, frame: Frame) -> None:
     moves = frame.moves
     first = frame.moves.count
-    frame.picking = _NOISY_MOVES
+    frame.stage = _NOISY_MOVES
     search.rules.noisy_moves(frame.state, moves)
     for at in range(first, moves.count):
         rank = _rank(_NOISY, 8192 * moves.gains[at] + capture_history(search, frame, at), at)
@@ -70,22 +70,22 @@ def _add_noisy(search: AlphaBeta, frame: Frame) -> None:
 def _add_quiet(search: AlphaBeta, frame: Frame, ply: int) -> None:
     moves = frame.moves
     first = frame.moves.count
-    frame.picking = _ALL_MOVES
+    frame.stage = _ALL_MOVES
     if search.plain or (ply == 0 and search.allowed.count > 0):
         search.rules.quiet_moves(frame.state, moves)
     else:
         search.rules.sensible_moves(frame.state, moves)
-    last, own_last = continuation_history(search, ply, 1), continuation_history(search, ply, 2)
+    counter, follow_up = continuation_history(search, ply, 1), continuation_history(search, ply, 2)
     for at in range(first, moves.count):
         packed_move = pack_move(moves.items[at])
-        score = moves.ranks[at] + quiet_history(search, frame, at, last, own_last)
+        score = moves.ranks[at] + quiet_history(search, frame, at, counter, follow_up)
         rank = _rank(_KILLER if packed_move == frame.killer else _QUIET, score, at)
         moves.ranks[at] = _rank_of_hash_move(search, at) if packed_move == frame.hash_move else rank
 
 
 def shuffle_moves(search: AlphaBeta, frame: Frame, ply: int) -> None:
     """Puts all the moves in a random order, so that ties between them are broken by the seed."""
-    start_picking(frame, NO_MOVE, True)
+    start_move_picker(frame, NO_MOVE, True)
     _add_noisy(search, frame)
     _add_quiet(search, frame, ply)
     for at in range(frame.moves.count):
@@ -101,27 +101,27 @@ def _best_rank(frame: Frame) -> int:
 
 def next_move(search: AlphaBeta, frame: Frame, ply: int) -> int:
     """The index in `frame.moves` of the next move to try, or NO_MORE."""
-    if frame.picking == _NOTHING and _add_hash_move(search, frame):
+    if frame.stage == _NOTHING and _add_hash_move(search, frame):
         return 0
-    if frame.picking == _HASH_MOVE:
+    if frame.stage == _HASH_MOVE:
         _add_noisy(search, frame)
     moves = frame.moves
     while True:
         rank = _best_rank(frame)
-        sort = rank >> _CLASS_SHIFT
+        category = rank >> _CATEGORY_SHIFT
         at = rank & (1 << _INDEX_BITS) - 1
-        # Without `is_legal`, the remembered move may be among the quiet ones.
-        may_lack_better = sort < _NOISY or (sort == _NOISY and not search.rules.has_is_legal)
-        if frame.picking == _NOISY_MOVES and frame.wants_quiet and may_lack_better:
+        # Without `is_legal`, the hash move may be among the quiet ones.
+        may_lack_better = category < _NOISY or (category == _NOISY and not search.rules.has_is_legal)
+        if frame.stage == _NOISY_MOVES and frame.wants_quiet and may_lack_better:
             _add_quiet(search, frame, ply)
-        elif sort == _DONE:
+        elif category == _DONE:
             return NO_MORE
-        elif sort == _NOISY and frame.wants_quiet and _loses(search, frame, at):
-            moves.ranks[at] = rank - (_NOISY - _LOSING << _CLASS_SHIFT)
+        elif category == _NOISY and frame.wants_quiet and _is_bad_capture(search, frame, at):
+            moves.ranks[at] = rank - (_NOISY - _BAD_NOISY << _CATEGORY_SHIFT)
         else:
             moves.ranks[at] = _DONE
             return at
 
 
-def _loses(search: AlphaBeta, frame: Frame, at: int) -> bool:
+def _is_bad_capture(search: AlphaBeta, frame: Frame, at: int) -> bool:
     return search.techniques.exchanges and not search.rules.see_at_least(frame.state, frame.moves.items[at], -20)

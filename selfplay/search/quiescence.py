@@ -1,8 +1,8 @@
-"""Beyond the search's depth: noisy moves are played out, so that Eval is asked only of quiet positions."""
+"""Quiescence search: beyond the depth, noisy moves are played out, so that only quiet positions are evaluated."""
 
 from selfplay.search.context import AlphaBeta
 from selfplay.search.history import corrected_eval
-from selfplay.search.ordering import NO_MORE, next_move, skip_quiet_moves, start_picking
+from selfplay.search.ordering import NO_MORE, next_move, skip_quiet_moves, start_move_picker
 from selfplay.search.scores import INFINITE, MAX_PLY, NO_SCORE, from_stored, is_decided, is_loss
 from selfplay.search.searcher import Frame
 from selfplay.search.transposition import LOWER_BOUND, NO_MOVE, UPPER_BOUND, pack_move
@@ -11,7 +11,7 @@ _FUTILITY_MARGIN = 120  # Elo: what a capture may bring besides its material
 
 
 def is_cutoff(bound: int, score: int, alpha: int, beta: int) -> bool:
-    """Whether a stored score answers the question that this window asks."""
+    """Whether a stored bound lies outside the window."""
     return bool(bound & LOWER_BOUND) if score >= beta else bool(bound & UPPER_BOUND) and score <= alpha
 
 
@@ -35,22 +35,22 @@ def _quiesce(search: AlphaBeta, ply: int, alpha: int, beta: int) -> int:
 
     best = -INFINITE
     frame.raw_eval = NO_SCORE
-    if not frame.in_check:  # The mover may decline every noisy move.
-        frame.raw_eval = search.recall_eval(frame, entry, is_known)
+    if not frame.in_check:  # stand pat
+        frame.raw_eval = search.cached_eval(frame, entry, is_known)
         best = frame.static_eval = corrected_eval(search, frame)
         if stored != NO_SCORE and not is_decided(stored) and is_cutoff(entry.bound(), stored, best, best):
             best = stored
         if best >= beta:
             if not is_known:
-                search.remember(entry, ply, 0, LOWER_BOUND, best, NO_MOVE)
+                search.store(entry, ply, 0, LOWER_BOUND, best, NO_MOVE)
             return best
 
-    start_picking(frame, entry.move if is_known else NO_MOVE, frame.in_check)
+    start_move_picker(frame, entry.move if is_known else NO_MOVE, frame.in_check)
     best, best_move = _try_noisy_moves(search, ply, best, max(alpha, best), beta)
     if best == -INFINITE:
         return search.final_score(ply)
     if not search.is_stopped:
-        search.remember(entry, ply, 0, LOWER_BOUND if best >= beta else UPPER_BOUND, best, best_move)
+        search.store(entry, ply, 0, LOWER_BOUND if best >= beta else UPPER_BOUND, best, best_move)
     return best
 
 
@@ -64,7 +64,7 @@ def _try_noisy_moves(search: AlphaBeta, ply: int, best: int, alpha: int, beta: i
         move = frame.moves.items[at]
         search.prefetch_after(frame, move)
         if not is_loss(best) and search.techniques.exchanges:
-            least = _least_useful_gain(search, frame, alpha)
+            least = _delta_pruning_threshold(search, frame, alpha)
             if not search.rules.see_at_least(frame.state, move, least):
                 if least > 0:
                     best = max(best, min(alpha, frame.static_eval + search.margin(_FUTILITY_MARGIN + 2 * least)))
@@ -83,8 +83,8 @@ def _try_noisy_moves(search: AlphaBeta, ply: int, best: int, alpha: int, beta: i
     return best, best_move
 
 
-def _least_useful_gain(search: AlphaBeta, frame: Frame, alpha: int) -> int:
-    """In hundredths of a man, taking a man to be worth at most 200 Elo."""
+def _delta_pruning_threshold(search: AlphaBeta, frame: Frame, alpha: int) -> int:
+    """The least SEE that could raise alpha, in hundredths of a man, taking a man to be worth at most 200 Elo."""
     if frame.in_check or not search.techniques.futility or is_decided(alpha):
         return 0
     shortfall = alpha - frame.static_eval - search.margin(_FUTILITY_MARGIN)

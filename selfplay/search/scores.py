@@ -12,7 +12,7 @@ NO_SCORE = -(2**62)
 
 _PLY_BITS = 9
 _LAST_PLY = (1 << _PLY_BITS) - 1
-_STEPS_IN_A_POINT = 64
+_STEPS_PER_POINT = 64
 
 _STORED_DECIDED = 2**30
 LARGEST_STORED_EVAL = _STORED_DECIDED - 1
@@ -22,7 +22,7 @@ def ending(payoff: float, ply: int) -> int:
     """The score of a game that ends at this ply."""
     if payoff == 0:
         return 0
-    size = DECIDED + (int(abs(payoff) * _STEPS_IN_A_POINT + 0.5) << _PLY_BITS) + _LAST_PLY - ply
+    size = DECIDED + (int(abs(payoff) * _STEPS_PER_POINT + 0.5) << _PLY_BITS) + _LAST_PLY - ply
     return size if payoff > 0 else -size
 
 
@@ -39,7 +39,7 @@ def plies_to_ending(score: int) -> int:
 
 
 def payoff_of(score: int) -> float:
-    size = ((abs(score) - DECIDED) >> _PLY_BITS) / _STEPS_IN_A_POINT
+    size = ((abs(score) - DECIDED) >> _PLY_BITS) / _STEPS_PER_POINT
     return size if score > 0 else -size
 
 

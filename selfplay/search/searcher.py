@@ -12,9 +12,9 @@ from selfplay.rules.contract import Moves, State
 from selfplay.search.scores import MAX_PLY
 from selfplay.search.techniques import Techniques
 
-# The clock and the stop flag are read this often. A reading costs about as much as a tenth of a chess node.
-_NODES_BETWEEN_CHECKS = 64  # Often enough for a move of one millisecond to pay for a slow Eval.
-WORDS_A_MOVE = 5  # of a frame's scratch space: the move, its gain, kind and rank, and its place in `tried`
+# The clock and the stop flag are read this often: enough to keep to one millisecond with a slow Eval.
+_NODES_BETWEEN_CHECKS = 64
+WORDS_PER_MOVE = 5  # of a frame's scratch space: the move, its gain, kind and rank, and its place in `tried`
 
 
 class Frame(Facts):
@@ -22,15 +22,15 @@ class Frame(Facts):
 
     state: State
     moves: NotedMoves
-    line: Span[int]  # the best moves found from here
-    line_length: int
+    pv: Span[int]  # the principal variation from here
+    pv_length: int
     tried: Span[int]  # indices into `moves`
     tried_count: int
 
-    hash_move: int  # of the move to try first
-    excluded_move: int  # of a move to leave out
-    killer: int  # of the quiet move that last refuted a sibling
-    picking: int  # how far move ordering has got
+    hash_move: int  # These three are packed.
+    excluded_move: int  # in a singular search
+    killer: int
+    stage: int  # of move generation
     wants_quiet: bool
     played_kind: int  # of the move being searched from here; -1 for a null move
     raw_eval: int
@@ -43,7 +43,7 @@ class Searcher(Struct):
 
     begin: Callable[["Searcher"], None]
     deepen: Callable[["Searcher"], bool]
-    forget: Callable[["Searcher"], None]  # all that it has learned from earlier searches
+    forget: Callable[["Searcher"], None]  # clears its tables
 
     rules: Rules
     evaluator: Evaluator
@@ -139,7 +139,7 @@ def as_result(payoff: float, is_logistic: bool) -> float:
 def lay_out_frames(searcher: Searcher) -> None:
     state_bytes = len(searcher.states) // len(searcher.frames)
     words = len(searcher.words) // len(searcher.frames)
-    room = (words - MAX_PLY) // WORDS_A_MOVE
+    room = (words - MAX_PLY) // WORDS_PER_MOVE
     for ply in range(len(searcher.frames)):
         frame = searcher.frames[ply]
         moves = searcher.lists[ply]
@@ -151,4 +151,4 @@ def lay_out_frames(searcher: Searcher) -> None:
         moves.kinds = own[2 * room : 3 * room]
         moves.ranks = own[3 * room : 4 * room]
         frame.tried = own[4 * room : 5 * room]
-        frame.line = own[5 * room :]
+        frame.pv = own[5 * room :]

@@ -19,14 +19,14 @@ from selfplay.search.deepening import new_alpha_beta
 from selfplay.search.expected_value import ExpectedValueSearch, Outcome
 from selfplay.search.limit import Limit
 from selfplay.search.scores import MAX_PLY
-from selfplay.search.searcher import WORDS_A_MOVE, Frame, Searcher, lay_out_frames
+from selfplay.search.searcher import WORDS_PER_MOVE, Frame, Searcher, lay_out_frames
 from selfplay.search.techniques import chosen_techniques
 from selfplay.storage.limits import MAX_DEPTH, MAX_HASH_MEGABYTES, MAX_NODES, real_number
 
 DEFAULT_HASH_MEGABYTES = 16
 DEFAULT_OVERHEAD = 0.01  # seconds that a move may lose on its way to the clock
 _FRAMES = MAX_PLY + 1
-_MOST_NODES_A_SOFT_ONE = 8
+_HARD_NODES_PER_SOFT_NODE = 8
 _REPLIES = 1024
 
 _compiled = functools.cache(build)
@@ -47,10 +47,11 @@ def new_searcher(model: Model, hash_megabytes: float, stop: Stop) -> Searcher:
     searcher.frames = Block(Frame, _FRAMES)
     searcher.allowed = new_moves(game)
     searcher.keys = np.zeros(game.max_plies + _FRAMES + 1, np.int64)
-    searcher.expected, searcher.best_line = np.zeros(game.players), np.zeros(_FRAMES, np.int64)
+    searcher.expected = np.zeros(game.players)
+    searcher.best_line = np.zeros(_FRAMES, np.int64)
     searcher.states = aligned_bytes(_FRAMES * (size_of(game.state) + -size_of(game.state) % 64))
     searcher.lists = Block(NotedMoves, _FRAMES)
-    searcher.words = np.zeros(_FRAMES * (WORDS_A_MOVE * list_room(game) + MAX_PLY), np.int64)
+    searcher.words = np.zeros(_FRAMES * (WORDS_PER_MOVE * list_room(game) + MAX_PLY), np.int64)
     _compiled_lay_out()(searcher)
     searcher.forget(searcher)
     return searcher
@@ -74,10 +75,11 @@ def _new_expected_value_search(model: Model) -> ExpectedValueSearch:
         search = determinization.Determinization(
             observation=game.state(), legal=new_moves(game), averages=averages, **root
         )
-    title, appraise = ("expectiminimax", expectiminimax.appraise) if game.is_duel else ("max-n", maxn.appraise)
-    search.appraise = _compiled(title, appraise)["appraise"]
+    title, value_of = ("expectiminimax", expectiminimax.value_of) if game.is_duel else ("max-n", maxn.value_of)
+    search.value_of = _compiled(title, value_of)["value_of"]
     search.top = highest_value(model)
-    search.values, search.replies = np.zeros(_FRAMES * game.players), np.zeros(_REPLIES, np.int64)
+    search.values = np.zeros(_FRAMES * game.players)
+    search.replies = np.zeros(_REPLIES, np.int64)
     search.outcomes = Block(Outcome, _FRAMES * room if game.probability else 0)
     return search
 
@@ -94,7 +96,7 @@ def set_limit(
     searcher.techniques = chosen_techniques(model.game, without, limit.plain)
     searcher.max_depth = limit.depth or MAX_DEPTH
     searcher.soft_nodes = limit.soft_nodes or MAX_NODES
-    searcher.max_nodes = limit.nodes or _MOST_NODES_A_SOFT_ONE * searcher.soft_nodes
+    searcher.max_nodes = limit.nodes or _HARD_NODES_PER_SOFT_NODE * searcher.soft_nodes
     aim, most = limit.clock.allowance(overhead) if limit.clock else (math.inf, math.inf)
     searcher.aim_seconds = aim
     searcher.max_seconds = most if limit.movetime is None else min(most, limit.movetime / 1000)

@@ -1,10 +1,10 @@
-"""The transposition table: what earlier searches found out about a position."""
+"""The transposition table, in buckets of two entries."""
 
 from selfplay.native.primitives import prefetch
 from selfplay.native.random import mix
 from selfplay.native.structs import Block, Byte, Int8, Int32, Span, Struct, UInt16, size_of
 
-# What a stored score says of the true one. Zero marks an empty entry.
+# The kinds of score. Zero marks an empty entry.
 LOWER_BOUND, UPPER_BOUND, EXACT = 1, 2, 3
 NO_MOVE = 0xFFFF
 NO_EVAL = -(2**31)
@@ -50,10 +50,10 @@ class TranspositionTable(Struct):
         second = bucket[1]
         check = key >> 32
         # Worked out without branches, as the processor could not guess them while it waits for memory.
-        is_cheaper = (self._worth(second) < self._worth(first)) & (first.check != check)
+        is_cheaper = (self._replacement_priority(second) < self._replacement_priority(first)) & (first.check != check)
         return bucket[(second.check == check) | is_cheaper]
 
-    def _worth(self, entry: Entry) -> int:
+    def _replacement_priority(self, entry: Entry) -> int:
         return entry.depth + 2 * (entry.bound() != 0) - 4 * (self.age - (entry.age_and_bound >> 2) & _AGES - 1)
 
     def store(

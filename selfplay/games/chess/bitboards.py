@@ -80,7 +80,7 @@ def ray_through(origin: int, target: int) -> Squares:
 
 
 def _slide(square: int, occupied: Squares, line: Squares) -> Squares:
-    """Attacks along a line with one square a rank. A subtraction borrows up to the first blocker ("hyperbola")."""
+    """Hyperbola quintessence, for a line with one square a rank: a subtraction borrows up to the first blocker."""
     blockers = occupied & line
     return ((blockers - only(square)) ^ flip(flip(blockers) - only(square ^ 56))) & line
 

@@ -27,8 +27,8 @@ CASTLING = KING
 
 _BACK_RANK = (ROOK, KNIGHT, BISHOP, QUEEN, KING, BISHOP, KNIGHT, ROOK)
 _CORNERS = Squares(0x8100000000000081)
-# By colour, piece and square; 0 for an empty one.
-_KEYS = Table(Squares, (Squares(mix(mix(index)) if index >> 6 & 7 else 0) for index in range(2 * 8 * 64)))
+# Zobrist keys by colour, piece and square; 0 for an empty one.
+_ZOBRIST = Table(Squares, (Squares(mix(mix(index)) if index >> 6 & 7 else 0) for index in range(2 * 8 * 64)))
 
 
 class Board(State):
@@ -98,7 +98,7 @@ def toggle(board: Board, colour: int, piece: int, square: int) -> None:
     board.pieces[piece] ^= only(square)
     board.colours[colour] ^= only(square)
     board.squares[square] ^= piece
-    key = _KEYS[colour << 9 | piece << 6 | square]
+    key = _ZOBRIST[colour << 9 | piece << 6 | square]
     board.piece_key ^= key
     board.pawn_key ^= key if piece == PAWN else Squares(0)
 
@@ -134,7 +134,8 @@ def play(board: Board, move: int) -> None:
     origin = origin_of(move)
     target = target_of(move)
     special = special_of(move)
-    piece, captured = board.squares[origin], board.squares[target]
+    piece = board.squares[origin]
+    captured = board.squares[target]
     if captured:
         toggle(board, 1 - us, captured, target)
     toggle(board, us, piece, origin)
@@ -170,8 +171,8 @@ def key_after(board: Board, move: int) -> int:
     origin = origin_of(move)
     target = target_of(move)
     piece = us << 9 | board.squares[origin] << 6
-    pieces = board.piece_key ^ _KEYS[piece | origin] ^ _KEYS[piece | target]
-    return _key_from(pieces ^ _KEYS[(1 - us) << 9 | board.squares[target] << 6 | target], board.castling, 0, 1 - us)
+    pieces = board.piece_key ^ _ZOBRIST[piece | origin] ^ _ZOBRIST[piece | target]
+    return _key_from(pieces ^ _ZOBRIST[(1 - us) << 9 | board.squares[target] << 6 | target], board.castling, 0, 1 - us)
 
 
 def is_drawn(board: Board) -> bool:
@@ -180,7 +181,8 @@ def is_drawn(board: Board) -> bool:
         return True
     if board.pieces[PAWN] | straight_sliders(board):
         return False
-    knights, bishops = board.pieces[KNIGHT], board.pieces[BISHOP]
+    knights = board.pieces[KNIGHT]
+    bishops = board.pieces[BISHOP]
     if knights:
         return not several(knights | bishops)
     return not bishops & LIGHT_SQUARES or not bishops & ~LIGHT_SQUARES

@@ -1,4 +1,4 @@
-"""What chess tells the search: which moves are noisy, which exchanges win, and when a null move is safe."""
+"""What chess tells the search: which moves are noisy, static exchange evaluation, and when a null move is safe."""
 
 from selfplay.games.chess.bitboards import bishop_attacks, king_attacks, knight_attacks, pawn_attacks, rook_attacks
 from selfplay.games.chess.board import (
@@ -44,12 +44,12 @@ def kind(board: Board, move: int) -> int:
     return (6 * board.side + board.squares[origin_of(move)] - PAWN) * 64 + target_of(move)
 
 
-def _sliders_onto(board: Board, square: int, blockers: Squares) -> Squares:
+def _slider_attackers(board: Board, square: int, blockers: Squares) -> Squares:
     diagonal = bishop_attacks(square, blockers) & diagonal_sliders(board)
     return diagonal | rook_attacks(square, blockers) & straight_sliders(board)
 
 
-def _steppers_onto(board: Board, square: int) -> Squares:
+def _leaper_attackers(board: Board, square: int) -> Squares:
     pawns = pawn_attacks(only(square), BLACK) & board.colours[WHITE]
     pawns |= pawn_attacks(only(square), WHITE) & board.colours[BLACK]
     leapers = knight_attacks(square) & board.pieces[KNIGHT] | king_attacks(square) & board.pieces[KING]
@@ -71,7 +71,7 @@ def see_at_least(board: Board, move: int, least: int) -> bool:
     remaining = occupied(board) ^ only(origin_of(move))
     last = board.side
     while margin < 0:
-        threats = (_steppers_onto(board, target) | _sliders_onto(board, target, remaining)) & remaining
+        threats = (_leaper_attackers(board, target) | _slider_attackers(board, target, remaining)) & remaining
         replies = threats & board.colours[1 - last]
         if not replies:
             break
@@ -109,6 +109,8 @@ HOOKS = Hooks(
     null_move=null_move,
     kind=kind,
     kinds=2 * 6 * 64,
+    butterfly_bits=12,  # the origin and the target
+    draw_warning_plies=80,
     structure=lambda board: int(board.pawn_key),
     selective=("null_move", "futility", "late_moves", "reductions", "exchanges", "extensions", "correction"),
 )

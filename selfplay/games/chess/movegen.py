@@ -49,15 +49,15 @@ _LAST_RANKS = RANK_1 | RANK_8
 
 def _pinned(board: Board, king: int) -> Squares:
     """The mover's pieces that stand alone between their king and a slider."""
-    snipers = DIAGONAL_LINES[king] & diagonal_sliders(board) | STRAIGHT_LINES[king] & straight_sliders(board)
+    pinners = DIAGONAL_LINES[king] & diagonal_sliders(board) | STRAIGHT_LINES[king] & straight_sliders(board)
     pinned = Squares(0)
-    for sniper in snipers & board.colours[1 - board.side]:
-        blockers = between(king, sniper) & occupied(board)
+    for pinner in pinners & board.colours[1 - board.side]:
+        blockers = between(king, pinner) & occupied(board)
         pinned |= Squares(0) if several(blockers) else blockers
     return pinned & board.colours[board.side]
 
 
-def _answers_to_check(board: Board, king: int) -> Squares:
+def _check_mask(board: Board, king: int) -> Squares:
     """Where a piece other than the king may go."""
     if not board.checkers:
         return EVERYWHERE
@@ -87,9 +87,10 @@ def _add_promotions(found: Moves, targets: Squares, step: int, noisy: bool) -> N
 def _add_pawn_moves(board: Board, found: Moves, pawns: Squares, allowed: Squares, noisy: bool) -> None:
     us = board.side
     step = -8 if us else 8
-    prey = board.colours[1 - us] & allowed
+    victims = board.colours[1 - us] & allowed
     single, double = _pawn_pushes(board, pawns)
-    left, right = forward((pawns & ~FILE_A) >> 1, us) & prey, forward((pawns & ~FILE_H) << 1, us) & prey
+    left = forward((pawns & ~FILE_A) >> 1, us) & victims
+    right = forward((pawns & ~FILE_H) << 1, us) & victims
     if (single | left | right) & _LAST_RANKS:
         _add_promotions(found, single & allowed & _LAST_RANKS, step, noisy)
         _add_promotions(found, left & _LAST_RANKS, step - 1, noisy)
@@ -123,11 +124,11 @@ def _castling_target(board: Board, king: int, rook: int) -> int:
 @inline
 def _add_moves(board: Board, found: Moves, noisy: bool) -> None:
     ours = board.colours[board.side]
-    everyone = occupied(board)
+    occupancy = occupied(board)
     king = king_square(board, board.side)
     pinned = _pinned(board, king)
-    allowed = _answers_to_check(board, king)
-    wanted = everyone ^ ours if noisy else ~everyone
+    allowed = _check_mask(board, king)
+    wanted = occupancy ^ ours if noisy else ~occupancy
 
     pawns = board.pieces[PAWN] & ours
     _add_pawn_moves(board, found, pawns & ~pinned, allowed, noisy)
@@ -137,10 +138,10 @@ def _add_moves(board: Board, found: Moves, noisy: bool) -> None:
         _add_all(found, origin, knight_attacks(origin) & wanted & allowed)
     for origin in diagonal_sliders(board) & ours:
         free = ray_through(king, origin) if origin in pinned else EVERYWHERE
-        _add_all(found, origin, bishop_attacks(origin, everyone) & wanted & allowed & free)
+        _add_all(found, origin, bishop_attacks(origin, occupancy) & wanted & allowed & free)
     for origin in straight_sliders(board) & ours:
         free = ray_through(king, origin) if origin in pinned else EVERYWHERE
-        _add_all(found, origin, rook_attacks(origin, everyone) & wanted & allowed & free)
+        _add_all(found, origin, rook_attacks(origin, occupancy) & wanted & allowed & free)
     for target in king_attacks(king) & wanted:
         if _is_safe_for_king(board, king, target):
             found.add(make_move(king, target, ORDINARY))
@@ -167,19 +168,19 @@ def legal_moves(board: Board, found: Moves) -> None:
     quiet_moves(board, found)
 
 
-def _reach(board: Board, origin: int) -> Squares:
+def _pseudo_legal_targets(board: Board, origin: int) -> Squares:
     """Where the mover's piece could go if its king did not matter, en passant and castling aside."""
     piece = board.squares[origin]
-    everyone = occupied(board)
+    occupancy = occupied(board)
     if piece == PAWN:
         single, double = _pawn_pushes(board, only(origin))
-        return single | double | pawn_attacks(only(origin), board.side) & everyone
+        return single | double | pawn_attacks(only(origin), board.side) & occupancy
     if piece == KNIGHT:
         return knight_attacks(origin)
     if piece == KING:
         return king_attacks(origin)
-    diagonal = bishop_attacks(origin, everyone) if piece != ROOK else Squares(0)
-    return diagonal | (rook_attacks(origin, everyone) if piece != BISHOP else Squares(0))
+    diagonal = bishop_attacks(origin, occupancy) if piece != ROOK else Squares(0)
+    return diagonal | (rook_attacks(origin, occupancy) if piece != BISHOP else Squares(0))
 
 
 def is_legal(board: Board, move: int) -> bool:
@@ -197,7 +198,7 @@ def is_legal(board: Board, move: int) -> bool:
     if special == EN_PASSANT:
         return 0 < target == board.en_passant and origin in en_passant_capturers(board, target)
     must_promote = board.squares[origin] == PAWN and target in _LAST_RANKS
-    if is_promotion(move) != must_promote or target not in _reach(board, origin):
+    if is_promotion(move) != must_promote or target not in _pseudo_legal_targets(board, origin):
         return False
     if origin == king:
         return _is_safe_for_king(board, king, target)

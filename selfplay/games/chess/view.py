@@ -51,20 +51,20 @@ class Army(Side):
         return flip(self._original._attacks_from[square ^ 56]) if self._is_reflection else self._attacks_from[square]
 
 
-def _upright(squares: Squares, seat: int) -> Squares:
+def _relative(squares: Squares, seat: int) -> Squares:
     return flip(squares) if seat else squares
 
 
 def describe(board: Board, seat: int, army: Army) -> None:
     ours = board.colours[seat]
-    army.pawns = _upright(board.pieces[PAWN] & ours, seat)
-    army.knights = _upright(board.pieces[KNIGHT] & ours, seat)
-    army.bishops = _upright(board.pieces[BISHOP] & ours, seat)
-    army.rooks = _upright(board.pieces[ROOK] & ours, seat)
-    army.queens = _upright(board.pieces[QUEEN] & ours, seat)
-    army.pieces = _upright(ours, seat)
-    army.occupied = _upright(occupied(board), seat)
-    army.king = lowest(_upright(board.pieces[KING] & ours, seat))
+    army.pawns = _relative(board.pieces[PAWN] & ours, seat)
+    army.knights = _relative(board.pieces[KNIGHT] & ours, seat)
+    army.bishops = _relative(board.pieces[BISHOP] & ours, seat)
+    army.rooks = _relative(board.pieces[ROOK] & ours, seat)
+    army.queens = _relative(board.pieces[QUEEN] & ours, seat)
+    army.pieces = _relative(ours, seat)
+    army.occupied = _relative(occupied(board), seat)
+    army.king = lowest(_relative(board.pieces[KING] & ours, seat))
 
 
 def _note_attacks(army: Army, square: int, attacks: Squares) -> Squares:
@@ -76,7 +76,8 @@ def _note_attacks(army: Army, square: int, attacks: Squares) -> Squares:
 
 def detail(army: Army) -> None:
     """Works out the attacks once, for every group to share."""
-    army.by_pawns, army.by_king = pawn_attacks(army.pawns, WHITE), king_attacks(army.king)
+    army.by_pawns = pawn_attacks(army.pawns, WHITE)
+    army.by_king = king_attacks(army.king)
     by_two_pawns = (army.pawns << 7) & (army.pawns << 9) & ~(FILE_A | FILE_H)
     army.attacks = army.by_pawns | army.by_king
     army.attacks_twice = by_two_pawns | army.by_pawns & army.by_king
@@ -98,14 +99,16 @@ def reflect(army: Army, seen: Army) -> None:
     seen.rooks = flip(army.rooks)
     seen.queens = flip(army.queens)
     seen.king = army.king ^ 56
-    seen.pieces, seen.occupied = flip(army.pieces), flip(army.occupied)
+    seen.pieces = flip(army.pieces)
+    seen.occupied = flip(army.occupied)
     seen.by_pawns = flip(army.by_pawns)
     seen.by_knights = flip(army.by_knights)
     seen.by_bishops = flip(army.by_bishops)
     seen.by_rooks = flip(army.by_rooks)
     seen.by_queens = flip(army.by_queens)
     seen.by_king = flip(army.by_king)
-    seen.attacks, seen.attacks_twice = flip(army.attacks), flip(army.attacks_twice)
+    seen.attacks = flip(army.attacks)
+    seen.attacks_twice = flip(army.attacks_twice)
     seen._is_reflection = True
     seen._original = army
 
