@@ -85,7 +85,7 @@ def search_node(search: AlphaBeta, ply: int, depth: int, alpha: int, beta: int, 
 
 
 def _set_static_eval(search: AlphaBeta, ply: int, entry: Entry, is_known: bool) -> None:
-    """Notes the position's Eval, if any technique will use it, and whether it has risen since the mover's counter turn."""
+    """Sets the frame's static Eval, if any technique uses it, and whether it is improving."""
     frame = search.frames[ply]
     techniques = search.techniques
     search.frames[ply + 1].killer = NO_MOVE

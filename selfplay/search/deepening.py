@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from selfplay.evaluation.elo import ELO_A_LOGIT
 from selfplay.evaluation.model import Model
 from selfplay.native.build import Native, build
 from selfplay.native.primitives import clear, view_as
@@ -17,7 +18,6 @@ from selfplay.search.scores import INFINITE, is_decided, payoff_of, plies_to_end
 from selfplay.search.searcher import Searcher, as_result
 from selfplay.search.transposition import NO_MOVE, new_table
 
-_ELO_PER_LOGIT = 400 / math.log(10)
 # Elo
 _ASPIRATION_WINDOW = 14
 _MAX_ASPIRATION_WINDOW = 600
@@ -34,7 +34,7 @@ def begin(searcher: Searcher) -> None:
     search.frames[0].killer = NO_MOVE
     logit = search.scale if search.is_logistic else search.scale * max(search.rules.max_payoff / 8, 0.5)
     search.ticks_a_unit = 2.0 ** math.ceil(math.log2((_PLAIN_GRAIN if search.plain else _GRAIN) / logit))
-    search.ticks_per_elo = int(search.ticks_a_unit * logit / _ELO_PER_LOGIT + 0.5)
+    search.ticks_per_elo = int(search.ticks_a_unit * logit / ELO_A_LOGIT + 0.5)
 
 
 def deepen(searcher: Searcher) -> bool:

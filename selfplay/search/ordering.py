@@ -1,4 +1,4 @@
-"""Hands out a position's moves, best first, and generates each category only when it is needed.
+"""Move ordering, with staged move generation.
 
 The order is: the hash move, noisy moves that do not lose, the killer, quiet moves by history, losing noisy moves.
 A move's rank is its category, then its score within the category, then its index in the list.
