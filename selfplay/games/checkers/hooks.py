@@ -45,5 +45,7 @@ HOOKS = Hooks(
     quiet_moves=quiet_moves,
     in_check=lambda board: bool(board.jumpers),
     kind=kind,
+    butterfly_bits=12,
+    draw_warning_plies=80,
     selective=("futility", "reductions", "extensions"),
 )
