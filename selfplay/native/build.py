@@ -14,7 +14,7 @@ from typing import Any
 from selfplay.native import cache, faults, machine
 from selfplay.native.fingerprint import Fingerprint
 from selfplay.native.squares import Squares
-from selfplay.native.structs import address_of, checked_span, element_of
+from selfplay.native.structs import checked_address, element_of
 
 _log = logging.getLogger("selfplay")
 _lock = threading.RLock()
@@ -31,6 +31,7 @@ class Native:
         hints = typing.get_type_hints(function, include_extras=True)
         self._result = hints.pop("return")
         self._kinds = list(hints.values())
+        self.signature = self._kinds, self._result
         # Numba's convention: status = f(&result, &exception, ...), with a Span as its address and its length.
         parameters: list[Any] = [ctypes.c_void_p, ctypes.c_void_p]
         for kind in self._kinds:
@@ -45,9 +46,9 @@ class Native:
             if kind in _C_TYPES:
                 flat.append(argument)
             elif element_of(kind):
-                flat += [address_of(checked_span(kind, argument)), len(argument)]
+                flat += [checked_address(kind, argument), len(argument)]
             else:
-                flat.append(argument.address)
+                flat.append(checked_address(kind, argument))
         result, exception = _C_TYPES.get(self._result, ctypes.c_void_p)(), ctypes.c_void_p()
         if status := self._call(ctypes.byref(result), ctypes.byref(exception), *flat):
             raise faults.exception_from(status, exception.value or 0)
@@ -60,7 +61,7 @@ def bounds_checks_forced() -> bool:
 
 @functools.cache
 def _toolchain() -> tuple[object, ...]:
-    return sys.version, importlib.metadata.version("numba"), importlib.metadata.version("llvmlite"), machine.processor()
+    return sys.version, *map(importlib.metadata.version, ("numba", "llvmlite", "numpy")), machine.processor()
 
 
 def build(title: str, *entries: Callable[..., Any], checked: bool = False) -> dict[str, Native]:

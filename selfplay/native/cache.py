@@ -9,11 +9,14 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from platformdirs.unix import Unix
+from platformdirs.windows import Windows
+
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import write_file
 
 _MAGIC = b"selfplay code 1\n"
-_MOST_FILES = 2000  # about 100 MB
+_MAX_FILES = 2000  # about 100 MB
 
 
 def cache_folder() -> Path | None:
@@ -22,12 +25,11 @@ def cache_folder() -> Path | None:
         return Path(chosen)
     if numbas := os.environ.get("NUMBA_CACHE_DIR"):
         return Path(numbas, "selfplay")
-    if base := os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME"):
-        return Path(base, "selfplay")
-    try:
-        return Path.home() / ".cache" / "selfplay"
-    except RuntimeError:
-        return None
+    # Unix on macOS too, where the cache is in ~/.cache.
+    folders = (Windows if sys.platform == "win32" else Unix)("selfplay", appauthor=False, opinion=False)
+    with suppress(RuntimeError):
+        return folders.user_cache_path.expanduser()
+    return None
 
 
 def _header(key: str, code: bytes) -> bytes:
@@ -61,6 +63,6 @@ def store_code(key: str, code: bytes) -> bool:
 def _drop_oldest(folder: Path) -> None:
     with suppress(OSError):
         files = list(folder.glob("*.code"))
-        if len(files) > _MOST_FILES:
-            for file in sorted(files, key=lambda file: file.stat().st_atime)[: _MOST_FILES // 4]:
+        if len(files) > _MAX_FILES:
+            for file in sorted(files, key=lambda file: file.stat().st_atime)[: _MAX_FILES // 4]:
                 file.unlink()

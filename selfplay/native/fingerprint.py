@@ -1,23 +1,27 @@
-"""Names a piece of compiled code by everything that goes into it, so that the cache can never be stale."""
+"""The key of the compile cache: a hash of everything that can change a program's machine code."""
 
+import dis
+import enum
 import functools
 import hashlib
+import inspect
 import sys
 import sysconfig
 import types
 import typing
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from selfplay.native.structs import Table, fields_of, is_struct
+from selfplay.native.structs import Table, field_type, fields_of, is_struct
 
 _PACKAGE = Path(__file__).parent.parent
-# Numba has its own versions of what these offer.
-_NUMBA_KNOWS = {"builtins", "math", "numba", "numpy", "operator"}
+_NUMBA_KNOWS = {"builtins", "math", "numba", "numpy", "operator"}  # Numba has its own versions of their functions
+_LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
+_SCALARS = (int, float, complex, str, bytes, range, types.NoneType, np.generic, np.dtype)
 
 
 def is_ours(function: types.FunctionType) -> bool:
@@ -26,13 +30,10 @@ def is_ours(function: types.FunctionType) -> bool:
 
 
 def is_compilable(value: object) -> bool:
-    """Whether `value` is a Python function or module that we compile ourselves."""
-    if isinstance(value, types.ModuleType):
-        name = value.__name__
-    elif isinstance(value, types.FunctionType):
-        name = value.__module__ or ""
-    else:
+    """Whether `value` is a function, class or module from outside the standard library, NumPy and Numba."""
+    if not isinstance(value, types.ModuleType | types.FunctionType | type):
         return False
+    name = value.__name__ if isinstance(value, types.ModuleType) else value.__module__ or ""
     root = name.partition(".")[0]
     return root not in _NUMBA_KNOWS and not (root in sys.stdlib_module_names and _is_in_standard_library(name))
 
@@ -55,9 +56,17 @@ def names_in(function: types.FunctionType) -> list[str]:
     return sorted({name for code in code_objects(function.__code__) for name in code.co_names})
 
 
+def _globals_in(code: types.CodeType) -> list[str]:
+    """The global names that the code reads. `dis` would take longer than the rest of a warm start."""
+    if len(code.co_names) >= 128:  # Their numbers no longer fit in one byte.
+        return list(code.co_names)
+    steps = zip(code.co_code[::2], code.co_code[1::2])
+    return [code.co_names[argument >> 1] for opcode, argument in steps if opcode == _LOAD_GLOBAL]
+
+
 @functools.cache
 def _source_digest(module: str) -> bytes:
-    """Of a module or, for a package, of all its modules."""
+    """The hash of a module's text or, for a package, of all its modules."""
     path = _PACKAGE.joinpath(*module.split(".")[1:])
     files = sorted(path.rglob("*.py")) if path.is_dir() else [path.with_suffix(".py")]
     return hashlib.sha256(b"".join(file.read_bytes() for file in files)).digest()
@@ -66,15 +75,18 @@ def _source_digest(module: str) -> bytes:
 class Fingerprint:
     """A hash of functions' code and of every function, constant and Struct that they reach.
 
-    Comments, and functions that are not reached, do not count, so an edit recompiles only the code it changes.
+    An attribute of a module, class or object is reached if any of that code mentions its name. Comments, and code
+    that is not reached, do not count, so an edit recompiles only the programs that it changes.
     """
 
     def __init__(self, *values: object) -> None:
-        self.names: set[str] = set()  # the globals and attributes that the code mentions, outside Structs' methods
+        self.names: set[str] = set()  # the globals and attributes that the code mentions
         self.files: set[str] = set()  # the files outside this package that it comes from
         self._hash = hashlib.sha256(_source_digest("selfplay.native"))
         self._seen: dict[int, tuple[int, object]] = {}
+        self._owners: list[tuple[Any, set[str]]] = []  # each with its attributes that are not hashed yet
         self._add(values)
+        self._add_attributes()
 
     def __str__(self) -> str:
         return self._hash.hexdigest()[:40]
@@ -82,69 +94,100 @@ class Fingerprint:
     def _text(self, *parts: object) -> None:
         self._hash.update(repr(parts).encode())
 
-    def _is_new(self, value: object) -> bool:
-        if id(value) in self._seen:
-            self._text("again", self._seen[id(value)][0])
-            return False
-        self._seen[id(value)] = (len(self._seen), value)
-        return True
-
-    def _add(self, value: Any, names: typing.Sequence[str] = ()) -> None:
-        value = getattr(value, "py_func", value)  # a function that a user has decorated for Numba
-        if isinstance(value, types.FunctionType) and is_compilable(value):
-            if self._is_new(value):
-                self._add_function(value)
-        elif isinstance(value, types.ModuleType) and is_compilable(value):
-            for name in names:
-                if name in vars(value) and vars(value)[name] is not value:
-                    self._add(vars(value)[name], [other for other in names if other != name])
-        elif is_struct(value):
-            if self._is_new(value):
-                self._add_struct(value)
-        elif isinstance(value, Table):
-            self._add((value.kind, value.values))
-        elif isinstance(value, np.ndarray):
-            self._text(value.dtype, value.shape)
-            self._hash.update(value.tobytes())
-        elif isinstance(value, tuple | list):
-            self._text(type(value).__name__, getattr(value, "_fields", ()), len(value))
+    def _add(self, value: Any) -> None:
+        if type(value) in _SCALARS or type(value) is bool:
+            self._text(value)
+        elif type(value) is tuple:
+            self._text("tuple", len(value))
             for item in value:
                 self._add(item)
         elif typing.get_args(value):
             self._add((str(typing.get_origin(value)), typing.get_args(value)))
-        elif isinstance(value, frozenset | set):
-            self._text(sorted(map(repr, value)))
-        elif isinstance(value, types.ModuleType | types.FunctionType):
-            self._text(value.__name__)
+        elif id(value) in self._seen:
+            self._text("again", self._seen[id(value)][0])
         else:
-            self._text(value)
+            self._seen[id(value)] = (len(self._seen), value)
+            self._add_object(getattr(value, "py_func", value))  # A user may have decorated a function for Numba.
+
+    def _add_object(self, value: Any) -> None:
+        if isinstance(value, types.FunctionType) and is_compilable(value):
+            self._add_function(value)
+        elif isinstance(value, types.ModuleType | types.FunctionType | type) and not is_compilable(value):
+            self._text(getattr(value, "__module__", ""), value.__name__)
+        elif isinstance(value, Table):
+            self._add((value.kind, value.values))
+        else:
+            self._add((_contents(value), None if isinstance(value, type | types.ModuleType) else type(value)))
+            if is_compilable(value) or is_compilable(type(value)):
+                self._owners.append((value, {name for name in dir(value) if not name.startswith("__")}))
 
     def _add_function(self, function: types.FunctionType) -> None:
         if module := getattr(function, "lowered_in", None):
             self._text(function.__name__, _source_digest(module))
             return
+        scope = function.__globals__
         for code in code_objects(function.__code__):
-            self._text(code.co_code, code.co_names, code.co_varnames, code.co_freevars)
+            self._text(code.co_code, code.co_exceptiontable, code.co_names, code.co_varnames, code.co_freevars)
+            self._text(code.co_argcount, code.co_posonlyargcount, code.co_kwonlyargcount, code.co_flags)
             constants = [c for c in code.co_consts if not isinstance(c, types.CodeType)]
-            self._add([None if c is function.__doc__ else c for c in constants])
+            self._add(tuple(None if c is function.__doc__ else c for c in constants))
             if not is_ours(function):  # An error in such code reports its file and line.
                 self.files.add(code.co_filename)
                 self._text(Path(code.co_filename).name, list(code.co_lines()))
-        self._add((function.__defaults__, list(function.__annotations__.items()), hasattr(function, "always_inline")))
-        names = names_in(function)
-        self.names.update(names)
+            self.names.update(code.co_names)
+            self._add(tuple((name, scope[name]) for name in dict.fromkeys(_globals_in(code)) if name in scope))
+        self._add((function.__defaults__, function.__kwdefaults__, function.__annotations__, vars(function)))
         for cell in function.__closure__ or ():
             with suppress(ValueError):  # The cell is empty.
-                self._add(cell.cell_contents, names)
-        for name in names:
-            if name in function.__globals__ and not name.startswith("__"):
-                self._text(name)
-                self._add(function.__globals__[name], names)
+                self._add(cell.cell_contents)
 
-    def _add_struct(self, kind: type[Any]) -> None:
-        for field in fields_of(kind).values():
-            self._add((field.name, field.offset, field.length, field.kind))
-        mentioned = set(self.names)
-        for base in kind.__mro__[:-2]:  # Struct and object have no compiled methods.
-            self._add([(name, item) for name, item in vars(base).items() if isinstance(item, types.FunctionType)])
-        self.names = mentioned
+    def _add_attributes(self) -> None:
+        """Goes round until nothing is new, since a method can mention more names."""
+        while any(self.names & waiting for _, waiting in self._owners):
+            for number, (owner, waiting) in enumerate(self._owners):
+                for name in sorted(self.names & waiting):
+                    waiting.remove(name)
+                    if not (is_struct(owner) and name in fields_of(owner)):
+                        self._add((number, name, _attribute(owner, name)))
+
+
+def _attribute(owner: Any, name: str) -> Any:
+    """Its value or, for a property, its code."""
+    declared = inspect.getattr_static(owner, name, None)
+    return declared.fget if isinstance(declared, property) else getattr(owner, name, None)
+
+
+def _contents(value: Any) -> Any:
+    """What a value holds, apart from its named attributes. Its `repr` may leave things out, or show an address."""
+    if is_struct(value):
+        return tuple((name, at.offset, at.length, field_type(value, name)) for name, at in fields_of(value).items())
+    if isinstance(value, enum.EnumMeta):
+        return tuple(value)
+    if isinstance(value, type):
+        special = tuple(item for item in vars(value).items() if item[0].startswith("__") and is_compilable(item[1]))
+        fields = getattr(value, "_fields", None), getattr(value, "_field_defaults", None)
+        return value.__bases__, fields, () if value.__module__.startswith("selfplay.") else special
+    if isinstance(value, enum.Enum):
+        return value.name, value.value
+    if isinstance(value, np.ndarray):
+        data = tuple(value.flat) if value.dtype.hasobject else hashlib.sha256(value.tobytes()).digest()
+        return str(value.dtype), value.shape, data
+    if isinstance(value, Mapping):
+        return tuple(value.items()), getattr(value, "default_factory", None)
+    if isinstance(value, set | frozenset):  # The order of texts in a set differs from one process to the next.
+        return tuple(value if all(isinstance(item, int) for item in value) else sorted(value, key=repr))
+    if isinstance(value, tuple | list):
+        return tuple(value)
+    if isinstance(value, _SCALARS):
+        return repr(value)
+    if hasattr(value, "is_compile_time_constant"):
+        return vars(value)
+    if isinstance(value, types.ModuleType) or is_compilable(type(value)):
+        return None
+    if isinstance(value, types.MethodType):
+        return value.__func__, value.__self__
+    try:
+        parts = value.__reduce_ex__(2)
+    except TypeError:  # A file, a lock or the like, which cannot be compiled.
+        return None
+    return parts if isinstance(parts, str) else tuple(tuple(p) if isinstance(p, Iterator) else p for p in parts)

@@ -1,4 +1,4 @@
-"""This processor: its description for LLVM, and putting machine code into memory."""
+"""The host processor as an LLVM target, and the loader of machine code."""
 
 import ctypes
 import functools

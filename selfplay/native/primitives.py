@@ -1,4 +1,4 @@
-"""What compiled code can do that Python cannot say. Each has its machine code in compiler/primitives.py.
+"""Intrinsics: functions whose machine code is written by hand, in compiler/primitives.py.
 
 Those with a body here may also be called from Python, to build tables.
 """
@@ -62,7 +62,7 @@ def local(kind: type[S]) -> S:
 
 @_primitive
 def view_as(kind: type[S], struct: Struct) -> S:
-    """The same memory, taken for another kind of Struct."""
+    """An unchecked cast to another type of Struct."""
     compiled_only()
 
 

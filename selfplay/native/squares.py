@@ -9,7 +9,7 @@ class Squares(int):
     """A bitboard: bit n is set if square n is in the set.
 
     It has `& | ^ ~ << >>`, `len`, `in` and iteration from the lowest square, the same here as in compiled code.
-    Unlike a compiled `int`, it has no sign for `>>` to drag down.
+    Unlike a compiled `int`, it is unsigned, so `>>` is a logical shift.
     """
 
     def __new__(cls, bits: int = 0) -> "Squares":

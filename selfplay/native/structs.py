@@ -1,6 +1,7 @@
 """Records and arrays that Python and compiled code share by address."""
 
 import collections.abc
+import functools
 import inspect
 import typing
 from collections.abc import Iterable, Iterator
@@ -78,12 +79,25 @@ def address_of(value: Any) -> int:
     return int(value.ctypes.data if isinstance(value, np.ndarray) else value.address)
 
 
-def checked_span(kind: Any, value: Any) -> Any:
-    """`value`, if compiled code may take it for a Span of this kind."""
-    dtype = dtype_of(element_of(kind))
-    if dtype is not None and not (value.dtype == dtype and value.flags.c_contiguous and value.ndim == 1):
-        raise TypeError(f"a contiguous row of {dtype} is needed, not {value.dtype} in shape {value.shape}")
-    return value
+def checked_address(kind: Any, value: Any) -> int:
+    """The address of a value that compiled code will take for a Struct, Span or `Callable` of this type."""
+    element = element_of(kind)
+    if element is None and is_function_pointer(kind):
+        parameters, result = typing.get_args(kind)
+        fits = getattr(value, "signature", None) == (parameters, result or type(None))
+    elif element is None:
+        fits = isinstance(value, kind)
+    elif is_struct(element):
+        fits = isinstance(value, Block) and issubclass(value.kind, element) and value.kind._size == element._size
+    elif isinstance(value, np.ndarray):
+        if not (value.dtype == dtype_of(element) and value.flags.c_contiguous and value.ndim == 1):
+            raise TypeError(f"a contiguous row of {dtype_of(element)} is needed, not {value.dtype} {value.shape}")
+        fits = True
+    else:
+        fits = False
+    if not fits:
+        raise TypeError(f"{kind} is needed, not {getattr(value, 'signature', type(value))}")
+    return address_of(value)
 
 
 def aligned_bytes(size: int) -> NDArray[np.uint8]:
@@ -122,10 +136,9 @@ class Field:
         if self.dtype is not None:
             memory.view(self.dtype)[:] = int(value) if isinstance(value, Squares) else value
             return
+        address = checked_address(field_type(type(struct), self.name), value)
+        memory.view(np.uint64)[:] = (address, len(value)) if element_of(self.kind) else address
         struct._referents[struct.address + self.offset] = value
-        is_span = element_of(self.kind) is not None
-        words = (address_of(checked_span(self.kind, value)), len(value)) if is_span else (address_of(value),)
-        memory.view(np.uint64)[:] = words
 
 
 class Struct:
@@ -168,6 +181,15 @@ def fields_of(kind: type[Struct]) -> dict[str, Field]:
     return kind._fields
 
 
+@functools.cache
+def field_type(kind: type[Struct], name: str) -> Any:
+    """A field's annotation, with any Struct that it names in quotes looked up."""
+    annotation = kind._fields[name].kind
+    if kind._fields[name].dtype is not None:
+        return annotation
+    return typing.get_type_hints(kind, localns={kind.__name__: kind}, include_extras=True)[name]
+
+
 def bytes_of(struct: Struct) -> NDArray[np.uint8]:
     """A Struct's own memory."""
     return struct._memory
@@ -197,6 +219,7 @@ class Block(Generic[S]):
 
     def __setitem__(self, index: int, value: S) -> None:
         """Copies in a Struct of plain numbers."""
+        checked_address(self.kind, value)
         self.memory[index] = value._memory
 
     def __iter__(self) -> Iterator[S]:

@@ -2,18 +2,18 @@
 
 import ast
 
-MOST_TURNS = 10_000_000  # of the loops in one call of a function
+MAX_ITERATIONS = 10_000_000  # of the loops in one call of a function
 
-_COUNTER = "_turns_of_loops"
+_COUNTER = "_loop_iterations"
 _GUARD = f"""
 {_COUNTER} += 1
-if {_COUNTER} > {MOST_TURNS}:
-    raise RuntimeError("this loop seems endless: it went round {MOST_TURNS:,} times")
+if {_COUNTER} > {MAX_ITERATIONS}:
+    raise RuntimeError("this loop seems endless: it went round {MAX_ITERATIONS:,} times")
 """
 
 
 def guard_loops(tree: ast.Module) -> ast.Module:
-    """Counts the turns of each function's `while` and `range` loops. The lines keep their numbers."""
+    """Counts the iterations of each function's `while` and `range` loops. The lines keep their numbers."""
     for function in [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]:
         loops = _open_ended_loops(function)
         for loop in loops:

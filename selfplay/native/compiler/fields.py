@@ -2,7 +2,6 @@
 
 import functools
 import inspect
-import typing
 from typing import Any
 
 from numba.core import errors
@@ -19,15 +18,13 @@ from selfplay.native.compiler.kinds import (
     store_number,
     tagged,
 )
-from selfplay.native.structs import fields_of, is_function_pointer
+from selfplay.native.structs import field_type, fields_of, is_function_pointer
 from selfplay.storage.errors import unknown
 
 
 @functools.cache
 def _field_type(kind: type[Any], name: str) -> Any:
-    annotation = fields_of(kind)[name].kind
-    if isinstance(annotation, str) or is_function_pointer(annotation):  # Either may name a Struct in quotes.
-        annotation = typing.get_type_hints(kind, localns={kind.__name__: kind}, include_extras=True)[name]
+    annotation = field_type(kind, name)
     return PointerType(annotation) if is_function_pointer(annotation) else numba_type(annotation)
 
 

@@ -1,4 +1,4 @@
-"""Boils a page of compiler output down to the user's line and one sentence."""
+"""Turns Numba's error into the user's line and one sentence."""
 
 import re
 import traceback
