@@ -20,7 +20,7 @@ from selfplay.native.build import Native, build
 from selfplay.native.fingerprint import Fingerprint
 from selfplay.native.primitives import inline, local, view_as, words_of
 from selfplay.native.random import mix
-from selfplay.native.structs import Block, Span, Struct, bytes_of, fields_of
+from selfplay.native.structs import Block, Span, Struct, bytes_of, word_numbers
 from selfplay.rules.compiled import Facts
 from selfplay.rules.contract import Game
 from selfplay.rules.random_positions import States, position_from, random_states
@@ -64,8 +64,9 @@ class Group:
 
     @functools.cached_property
     def reads(self) -> set[str]:
-        """The fields and methods of a side that the code mentions. A false alarm costs only speed."""
-        return Fingerprint(self.declared.describe).names & set(dir(view_of(self.game).side))
+        """The fields and methods of a side that the code, or any method it calls, mentions. Extra ones cost speed."""
+        side = view_of(self.game).side
+        return Fingerprint(self.declared.describe, side).names & set(dir(side))
 
     @property
     def wants_detail(self) -> bool:
@@ -133,7 +134,7 @@ class Group:
         is_tapered = view.tapered
         side = view.side
         summing = TaperedSum if is_tapered else Sum
-        slow_words = tuple(fields_of(side)[name].offset // 8 for name in sorted(self.reads)) if is_cached else (0,)
+        slow_words = word_numbers(side, self.reads) if is_cached else (0,)
 
         @inline
         def add_up(views: Views, viewer: int, weights: GroupWeights, total: CacheEntry) -> None:

@@ -159,8 +159,9 @@ def _attribute(owner: Any, name: str) -> Any:
 
 def _contents(value: Any) -> Any:
     """What a value holds, apart from its named attributes. Its `repr` may leave things out, or show an address."""
+    kind: Any = value
     if is_struct(value):
-        return tuple((name, at.offset, at.length, field_type(value, name)) for name, at in fields_of(value).items())
+        return tuple((name, at.offset, at.length, field_type(kind, name)) for name, at in fields_of(kind).items())
     if isinstance(value, enum.EnumMeta):
         return tuple(value)
     if isinstance(value, type):

@@ -136,7 +136,7 @@ class Field:
         if self.dtype is not None:
             memory.view(self.dtype)[:] = int(value) if isinstance(value, Squares) else value
             return
-        address = checked_address(field_type(type(struct), self.name), value)
+        address = checked_address(field_type(typing.cast(Any, type(struct)), self.name), value)
         memory.view(np.uint64)[:] = (address, len(value)) if element_of(self.kind) else address
         struct._referents[struct.address + self.offset] = value
 
@@ -182,12 +182,18 @@ def fields_of(kind: type[Struct]) -> dict[str, Field]:
 
 
 @functools.cache
-def field_type(kind: type[Struct], name: str) -> Any:
+def field_type(kind: Any, name: str) -> Any:
     """A field's annotation, with any Struct that it names in quotes looked up."""
-    annotation = kind._fields[name].kind
-    if kind._fields[name].dtype is not None:
-        return annotation
+    field = fields_of(kind)[name]
+    if field.dtype is not None:
+        return field.kind
     return typing.get_type_hints(kind, localns={kind.__name__: kind}, include_extras=True)[name]
+
+
+def word_numbers(kind: type[Struct], names: Iterable[str]) -> tuple[int, ...]:
+    """The 64-bit words of a Struct that these fields lie in."""
+    fields = [kind._fields[name] for name in names]
+    return tuple(sorted({word for field in fields for word in range(field.offset // 8, (field.end + 7) // 8)}))
 
 
 def bytes_of(struct: Struct) -> NDArray[np.uint8]:

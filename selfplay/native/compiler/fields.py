@@ -23,7 +23,7 @@ from selfplay.storage.errors import unknown
 
 
 @functools.cache
-def _field_type(kind: type[Any], name: str) -> Any:
+def _field_type(kind: Any, name: str) -> Any:
     annotation = field_type(kind, name)
     return PointerType(annotation) if is_function_pointer(annotation) else numba_type(annotation)
 
