@@ -83,6 +83,6 @@ def for_numba(function: python_types.FunctionType) -> python_types.FunctionType:
     names = names_in(function)
     scope = function.__globals__
     presented = {name: _presented(scope[name], names) for name in names if name in scope}
-    presented |= {"__name__": "builtins", "__builtins__": function.__builtins__}
+    presented |= {"__name__": "builtins", "__builtins__": scope["__builtins__"]}
     cells = tuple(python_types.CellType(_presented(cell.cell_contents, names)) for cell in function.__closure__ or ())
     return python_types.FunctionType(function.__code__, presented, function.__name__, None, cells)
