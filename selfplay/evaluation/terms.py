@@ -12,7 +12,7 @@ from selfplay.evaluation.shapes import Configurations
 from selfplay.rules.contract import DeclaredFeatures
 from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
-from selfplay.storage.limits import MAX_WEIGHTS, whole_number
+from selfplay.storage.limits import MAX_WEIGHTS, real_number, whole_number
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ class Term:
 
     axes: tuple[Axis, ...] = ()
     phased: bool = False  # whether each entry has a weight for each phase of the game
+    penalty: float = 1.0  # multiplies the regression's penalty and smoothing
 
     @property
     def shape(self) -> tuple[int, ...]:
@@ -89,17 +90,22 @@ def steps(size: int) -> tuple[tuple[int, int], ...]:
     return tuple((index, index + 1) for index in range(size - 1))
 
 
-def cells_of(grid: Grid) -> Term:
+def cells_of(grid: Grid, mirrored: bool = True) -> Term:
     """A table with a weight for each cell. Cells that touch, or mirror each other, are expected to be alike."""
     pairs = {(cell, cell + 1) for cell in range(grid.size) if (cell + 1) % grid.width}
     pairs |= {(cell, cell + grid.width) for cell in range(grid.size - grid.width)}
-    mirrored = [(cell, cell + grid.width - 1 - 2 * (cell % grid.width)) for cell in range(grid.size)]
-    return Term((Axis(grid.names, (*sorted(pairs), *mirrored), grid),))
+    images = [(cell, cell + grid.width - 1 - 2 * (cell % grid.width)) for cell in range(grid.size) if mirrored]
+    return Term((Axis(grid.names, (*sorted(pairs), *images), grid),))
 
 
 def tapered(term: Term) -> Term:
     """The same term with a weight for each phase of the game, such as chess's middlegame and endgame."""
     return dataclasses.replace(term, phased=True)
+
+
+def penalised(term: Term, factor: float) -> Term:
+    """The same term with `factor` times the penalty and smoothing. It suits a large table of small corrections."""
+    return dataclasses.replace(term, penalty=real_number("a term's penalty", factor, 0, 1e6))
 
 
 class Terms(Protocol):
