@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 
-from selfplay.arena.openings import Book
 from selfplay.evaluation.evaluator import new_recorder
 from selfplay.evaluation.groups import Group, built_in_groups, load_groups, try_out
 from selfplay.evaluation.layout import Layout, Placed
@@ -20,7 +19,7 @@ from selfplay.rules.position import Position
 from selfplay.rules.random_positions import position_from, random_states
 from selfplay.search.engine import Session
 from selfplay.search.limit import Limit
-from selfplay.training.quick_games import QuickGames
+from selfplay.training.self_play import SelfPlay
 from selfplay.workers.pool import Workers
 
 _RANDOM_POSITIONS = 30_000
@@ -58,7 +57,7 @@ def check_group(group: Group, base: Model, workers: Workers) -> GroupReport:
     """Raises for a fault. It is measured in the base's games, and compared with the base's and the built-in groups."""
     game = group.game
     try_out(group, random_states(game, _RANDOM_POSITIONS, seed=1))
-    batches = list(QuickGames(Book.read(game, None), seed=0).samples([base], range(_GAMES), workers))
+    batches = list(SelfPlay.quick(game).samples([base], range(_GAMES), workers))
     samples = Samples(*map(np.concatenate, zip(*(vars(batch).values() for batch in batches))))
 
     known = {other.name: other for other in (*load_groups(game, built_in_groups(game)), *base.layout.groups)}
