@@ -20,7 +20,7 @@ import chess.pgn
 import selfplay
 from selfplay.games.chess.fen import write_fens
 from selfplay.regression.labelled import read_labelled
-from selfplay.reports.game_files import labelled_lines
+from selfplay.reports.game_files import game_formats
 from selfplay.storage.notices import Notices
 from selfplay.training.run import RunFolder
 from tests.support.processes import started
@@ -72,7 +72,7 @@ def reading(path):
 def fitting(*paths):
     runs = map(RunFolder.open, paths)
     batches = (played for run in runs for past in reversed(run.generations) for played in run.batches_of(past.number))
-    lines = (line for played in batches for line in labelled_lines(CHESS, played, "book"))
+    lines = (line for played in batches for line in game_formats(CHESS)["book"].write(CHESS, played, 0))
     with tempfile.TemporaryDirectory() as folder:
         for count in (1000, 1_000_000, 10_000_000):  # The first is to compile.
             with Path(folder, "positions.book").open("w") as file:

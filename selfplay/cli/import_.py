@@ -1,5 +1,6 @@
 """`selfplay import`."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 from typer import Argument, Option
@@ -14,12 +15,18 @@ def command(
     out: Annotated[str, Option(metavar="MODEL", help="Where to write the model.")],
     as_json: AsJson = False,
 ) -> None:
-    """Make a model of a chess engine's piece values and piece-square tables, in centipawns."""
-    from selfplay.games.chess.piece_tables import read_piece_tables
+    """Make a model of an engine's piece values and piece-square tables, in centipawns."""
+    from selfplay.evaluation.model import Model
+    from selfplay.rules.contract import Game
     from selfplay.rules.loader import load_game
+    from selfplay.storage.errors import SelfplayError
     from selfplay.storage.outputs import check_target
 
     check_target(out, inputs=[file])
-    model = read_piece_tables(load_game(game), file)
+    played = load_game(game)
+    read: Callable[[Game, str], Model] | None = played.part("piece_tables.read_piece_tables", None)
+    if read is None:
+        raise SelfplayError(f"piece-square tables cannot be imported for {played.name}")
+    model = read(played, file)
     model.save(out)
     emit(as_json, {"model": out, "features": model.features}, f"Model: {out}")

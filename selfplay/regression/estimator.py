@@ -26,7 +26,8 @@ class Regression(RegressorMixin, BaseEstimator):
     """Minimises the summed loss plus ½·penalty·|w - prior|², by L-BFGS with each weight scaled by its curvature.
 
     For the logistic link, `y` is an expected score from 0 to 1, and `penalty` is LogisticRegression's 1 / C. There is
-    no intercept. It stops when no scaled slope exceeds `tol`, about that many standard errors from the optimum.
+    no intercept. It stops when no component of the scaled gradient exceeds `tol`, about that many standard
+    errors from the optimum.
     """
 
     def __init__(self, penalty: Any = 1.0, link: str = "logistic", tol: float = 1e-3, max_iter: int = 1000) -> None:

@@ -1,17 +1,13 @@
-"""Positions with the results of their games, from PGN or from files with a labelled position on each line."""
+"""Positions with the results of their games, from a file with one on each line or in a game's own formats."""
 
 import itertools
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from selfplay.games.chess.epd import read_rows
-from selfplay.games.chess.files import open_chess_file
-from selfplay.games.chess.game import GAME as CHESS
-from selfplay.games.chess.pgn_reader import PgnGame, read_games
 from selfplay.native.structs import bytes_of
 from selfplay.regression.labels import Labels
 from selfplay.rules.contract import Game
@@ -22,7 +18,6 @@ from selfplay.storage.notices import Notices
 from selfplay.storage.streams import text_blocks, text_lines
 
 NO_MOVE = -1
-_GAMES_AT_ONCE = 250
 _LINES_AT_ONCE = 10_000
 _TEXT_AND_LABEL = re.compile(r"(.*)(\[[^\[\]]*\])\s*")
 
@@ -42,44 +37,24 @@ class Labelled:
         return cls(states, scores, np.full(len(scores), NO_MOVE), np.arange(len(scores)), 0)
 
 
+_NO_READER: Callable[[PathText, Notices], Iterator[Labelled]] | None = None
+
+
 def read_labelled(game: Game, path: PathText, notices: Notices) -> Iterator[Labelled]:
     """Streams a file. What cannot be read, or has no result, is noted and left out."""
-    if game is not CHESS:
-        return _from_position_texts(game, text_blocks(path, notices), path, notices)
-    is_pgn, blocks = open_chess_file(path, notices)
-    return (_from_pgn if is_pgn else _from_epd)(blocks, path, notices)
+    if reader := game.part("labelled.read_labelled", _NO_READER):
+        return reader(path, notices)
+    return _from_position_texts(game, text_blocks(path, notices), path, notices)
 
 
-def _finished(games: Iterable[PgnGame], path: PathText, notices: Notices) -> Iterator[PgnGame]:
-    for game in games:
-        if game.score is None:
-            notices.skip(game.doubt, path, game.line)
-        else:
-            yield game
-
-
-def _from_pgn(blocks: Iterable[bytes], path: PathText, notices: Notices) -> Iterator[Labelled]:
-    """A game gives the position before each of its moves."""
-    finished = _finished(read_games(blocks, path, notices), path, notices)
-    while games := list(itertools.islice(finished, _GAMES_AT_ONCE)):
-        plies = [len(game.moves) for game in games]
-        yield Labelled(
-            states=np.concatenate([game.boards[:-1] for game in games]),
-            scores=np.repeat(np.array([game.score for game in games], np.float64), plies),
-            next_moves=np.concatenate([game.moves for game in games]),
-            units=np.repeat(np.arange(len(games)), plies),
-            games=len(games),
-        )
-
-
-def _labels_for(remarks: list[bytes], header: str, path: PathText) -> Labels:
+def labels_for(remarks: list[bytes], header: str, path: PathText) -> Labels:
     try:
         return Labels(remarks, header)
     except SelfplayError as error:
         raise SelfplayError(error.cause, path) from None
 
 
-def _with_scores(
+def with_scores(
     states: States, remarks: list[bytes], lines: Iterable[int], labels: Labels, path: PathText, notices: Notices
 ) -> Labelled:
     scores = np.fromiter(map(labels.score, remarks), np.float64, len(remarks))
@@ -91,21 +66,14 @@ def _with_scores(
     return Labelled.of_lines(states[~lacks_score], scores[~lacks_score])
 
 
-def _from_epd(blocks: Iterable[bytes], path: PathText, notices: Notices) -> Iterator[Labelled]:
-    labels = None
-    for rows in read_rows(blocks, path, notices):
-        labels = labels or _labels_for(rows.remarks, rows.header, path)
-        yield _with_scores(rows.boards, rows.remarks, rows.lines, labels, path, notices)
-
-
 def _from_position_texts(game: Game, blocks: Iterable[bytes], path: PathText, notices: Notices) -> Iterator[Labelled]:
     """Any game's lines of `POSITION [RESULT]`."""
     parsed = _parsed_lines(game, blocks, path, notices)
     labels = None
     while some := list(itertools.islice(parsed, _LINES_AT_ONCE)):
         lines, states, remarks = zip(*some)
-        labels = labels or _labels_for(list(remarks), "", path)
-        yield _with_scores(np.array(states), list(remarks), lines, labels, path, notices)
+        labels = labels or labels_for(list(remarks), "", path)
+        yield with_scores(np.array(states), list(remarks), lines, labels, path, notices)
 
 
 def _parsed_lines(

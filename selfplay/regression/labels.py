@@ -4,6 +4,7 @@ A *marked* label says what it is: `c9 "1-0";`, `[0.5]` or a bare `0-1`. Otherwis
 as in `FEN | 35 | 1.0`, and the file's header or first lines must show which.
 """
 
+import csv
 import functools
 import re
 from collections.abc import Sequence
@@ -42,8 +43,13 @@ def _marked(remark: str) -> str | None:
 
 def _columns(remark: str) -> list[str]:
     remark = (_QUOTED_DECIMAL_COMMA if _COMMA_BY_POSITION.search(remark) else _DECIMAL_COMMA).sub(".", remark)
-    cells = _SEPARATOR.split(remark) if _SEPARATOR.search(remark.rstrip("; \t")) else remark.rstrip(";").split()
-    return [cell.strip(" \"'") for cell in cells]
+    return _cells(remark)
+
+
+def _cells(line: str) -> list[str]:
+    separator = _SEPARATOR.search(line.rstrip("; \t"))
+    cells = next(csv.reader([line], delimiter=separator[0])) if separator else line.split()
+    return [cell.strip(" \"';") for cell in cells]
 
 
 def _label_text(remark: str, column: int) -> str | None:
@@ -85,7 +91,7 @@ class Labels:
 
 def _result_column(remarks: Sequence[str], header: str) -> int:
     rows = [[_number(cell.removeprefix(_POSITION)) for cell in _columns(remark)] for remark in remarks]
-    names = _SEPARATOR.split(header) if _SEPARATOR.search(header) else header.split()
+    names = _cells(header)
     names = names if len(names) in map(len, rows) else []
     likely = []
     for column in range(max(map(len, rows))):

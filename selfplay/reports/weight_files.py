@@ -20,10 +20,6 @@ from selfplay.training.piece_values import values_in_own_games
 _VERSION = "selfplay-weights 1"
 _WIDTH = 120
 _MOST_LABELS_LISTED = 12
-_CHESS_PHASE = (
-    "Eval = (middlegame * phase + endgame * (24 - phase)) / 24, where phase counts both sides' knights and bishops "
-    "as 1, rooks as 2 and queens as 4, up to 24. Squares are seen from each side's own end: for Black, use square ^ 56."
-)
 
 
 @dataclass(frozen=True)
@@ -91,7 +87,7 @@ def _source(weights: Weights, language: _Language) -> str:
     notes += [
         f"Eval adds up each weight times its count for us{', less that for them' * model.game.is_duel}; {meaning}."
     ]
-    notes += [_CHESS_PHASE] * (model.game.name == "chess")
+    notes += [model.game.part("exports.PHASE_NOTE", "")]
     notes += ["These weights are FACTOR times the model's own."]
     parts = ["".join(map(_comment, notes))]
     for name, value in (("SCALE", model.scale * weights.factor), ("FACTOR", weights.factor)):

@@ -1,6 +1,5 @@
 """Reading files as people save them, and writing files so that a crash leaves the old one whole."""
 
-import codecs
 import json
 import os
 import re
@@ -9,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
+
+from bs4 import UnicodeDammit
 
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import MAX_FILE_BYTES, MAX_NESTING
@@ -19,11 +20,17 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 # features/ and models/ lie inside the package in a wheel, and beside it in a checkout.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
+_LONE_ZERO = re.compile("\0(?<!\0\0)(?!\0)")  # Runs of zeros are damage, and stay to be reported.
 _JSON_STRING_OR_BRACKET = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[\[\]{}]')
 
 
 class WriteError(SelfplayError):
     """A file could not be written, as on a full disk. What was there before is unharmed."""
+
+
+def reason(error: Exception) -> object:
+    """The system's words for an error, without its number and file name."""
+    return getattr(error, "strerror", None) or error
 
 
 def read_bytes(path: PathText) -> bytes:
@@ -32,35 +39,21 @@ def read_bytes(path: PathText) -> bytes:
         with Path(path).open("rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
     except (OSError, ValueError) as error:
-        raise SelfplayError(f"cannot read it: {getattr(error, 'strerror', None) or error}", path) from None
+        raise SelfplayError(f"cannot read it: {reason(error)}", path) from None
     if len(data) > MAX_FILE_BYTES:
         raise SelfplayError(f"the file is larger than the limit of {MAX_FILE_BYTES // 2**20} MB", path)
     return data
 
 
-def wide_encoding(head: bytes) -> str | None:
-    """The UTF-16 or UTF-32 codec that a file's first bytes call for, if any."""
-    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    zeros = [byte == 0 for byte in head[:4]]
-    if zeros == [False, True, False, True]:
-        return "utf-16-le"
-    return "utf-16-be" if zeros == [True, False, True, False] else None
+def decoded(data: bytes) -> UnicodeDammit:
+    """Read as its byte-order mark says, else as the first of these encodings that fits. Nothing is guessed."""
+    return UnicodeDammit(data, user_encodings=["utf-8", "cp1252", "latin-1"])
 
 
 def decode(data: bytes) -> str:
-    """Text from UTF-8, UTF-16, UTF-32 or Windows Latin-1, with any byte-order mark gone and plain line ends."""
-    if encoding := wide_encoding(data):
-        text = data.decode(encoding, errors="replace")
-    else:
-        data = data.removeprefix(codecs.BOM_UTF8)
-        try:
-            text = data.decode("utf-8")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252", errors="replace")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    """Text with plain line ends, and without the zero that unmarked UTF-16 has beside each letter."""
+    text = decoded(data).unicode_markup if data else ""
+    return _LONE_ZERO.sub("", text or "").replace("\r\n", "\n").replace("\r", "\n")
 
 
 def read_text(path: PathText) -> str:
@@ -123,11 +116,22 @@ def atomic_file(path: PathText) -> Iterator[IO[bytes]]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(target)
+        _sync_folder(target.parent)
     except OSError as error:
-        raise WriteError(f"cannot write it: {error.strerror or error}", path) from None
+        raise WriteError(f"cannot write it: {reason(error)}", path) from None
     finally:
         with suppress(OSError):
             draft.unlink(missing_ok=True)
+
+
+def _sync_folder(folder: Path) -> None:
+    """Makes a renaming last through a power cut, where the system can: Windows and some network drives cannot."""
+    with suppress(OSError):
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
 
 
 def remove_drafts(folder: Path, name: str = "*") -> None:

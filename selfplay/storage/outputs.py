@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from selfplay.storage.errors import SelfplayError
-from selfplay.storage.files import PathText
+from selfplay.storage.files import PathText, reason
 
 
 def check_target(out: PathText, inputs: Iterable[PathText] = ()) -> None:
@@ -20,6 +20,6 @@ def check_target(out: PathText, inputs: Iterable[PathText] = ()) -> None:
     except SelfplayError:
         raise
     except (OSError, ValueError) as error:
-        raise SelfplayError(f"cannot write it: {getattr(error, 'strerror', None) or error}", out) from None
+        raise SelfplayError(f"cannot write it: {reason(error)}", out) from None
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise SelfplayError(f"cannot write it: {folder} is not a folder that you may write to", out)

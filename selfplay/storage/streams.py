@@ -5,6 +5,7 @@ import codecs
 import gzip
 import itertools
 import lzma
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -14,13 +15,15 @@ from pathlib import Path
 import zstandard
 
 from selfplay.storage.errors import SelfplayError
-from selfplay.storage.files import PathText, decode, wide_encoding
+from selfplay.storage.files import PathText, decode, decoded, reason
 from selfplay.storage.limits import MAX_LINE_CHARACTERS
 from selfplay.storage.notices import Notices
 
 _BLOCK_BYTES = 2**20
+_MARK_BYTES = 8  # a byte-order mark, and a whole character after it
 _ZSTANDARD_STEP = 2048  # compressed bytes; they cannot grow to more than 64 MB
 _ZSTANDARD_MARKS = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")  # a frame, or the padding that pzstd starts with
+_LONE_ZERO = re.compile(b"\0(?<!\0\0)(?!\0)")
 _ARCHIVE_MARKS = (b"PK\x03\x04", b"7z\xbc\xaf", b"Rar!")
 
 
@@ -32,7 +35,7 @@ def text_blocks(path: PathText, notices: Notices) -> Iterator[bytes]:
     rest = b""
     try:
         for data in _narrowed(_regrouped(_decompressed(path))):
-            data = rest + data
+            data = rest + _LONE_ZERO.sub(b"", data)  # as in `decode`
             cut = max(data.rfind(b"\n"), data.rfind(b"\r", 0, len(data) - 1)) + 1
             rest = data[cut:]
             if len(rest) > MAX_LINE_CHARACTERS:
@@ -62,7 +65,7 @@ def _decompressed(path: PathText) -> Iterator[bytes]:
     try:
         file = Path(path).open("rb")  # noqa: SIM115 (only a failure to open is the user's to mend)
     except (OSError, ValueError) as error:
-        raise SelfplayError(f"cannot read it: {getattr(error, 'strerror', None) or error}", path) from None
+        raise SelfplayError(f"cannot read it: {reason(error)}", path) from None
     with file:
         head = file.peek(6)
         if head.startswith(_ARCHIVE_MARKS):
@@ -110,9 +113,10 @@ def _regrouped(pieces: Iterator[bytes]) -> Iterator[bytes]:
 
 
 def _narrowed(blocks: Iterator[bytes]) -> Iterator[bytes]:
-    """UTF-16 and UTF-32 become UTF-8."""
+    """UTF-16 and UTF-32 become UTF-8. Other text is decoded piece by piece, as joined files mix encodings."""
     first = next(blocks)
     blocks = itertools.chain([first], blocks)
-    if encoding := wide_encoding(first):
+    encoding = decoded(first[:_MARK_BYTES] or b" ").original_encoding or ""
+    if encoding.startswith(("utf-16", "utf-32")):
         return (text.encode(errors="replace") for text in codecs.iterdecode(blocks, encoding, errors="replace"))
     return blocks

@@ -7,34 +7,41 @@ import json
 import os
 import sys
 from pathlib import Path
+from typing import Literal
+
+import msgspec
+from platformdirs.unix import Unix
+from platformdirs.windows import Windows
 
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import read_json, write_file
 
-_HEAD = {"format": "selfplay-trust", "version": 1}
+
+class _Entry(msgspec.Struct):
+    format: Literal["selfplay-trust"]
+    version: Literal[1]
+    path: str
 
 
 def _folder() -> Path:
     if chosen := os.environ.get("SELFPLAY_TRUST_DIR"):
         return Path(chosen)
-    if base := os.environ.get("APPDATA" if sys.platform == "win32" else "XDG_CONFIG_HOME"):
-        return Path(base, "selfplay", "trusted")
-    try:
-        return Path.home() / ".config" / "selfplay" / "trusted"
-    except RuntimeError:
-        raise SelfplayError("there is no home folder for the list of trusted files; set SELFPLAY_TRUST_DIR") from None
+    platform = Windows if sys.platform == "win32" else Unix  # On macOS too it is under ~/.config.
+    folder = platform("selfplay", appauthor=False, roaming=True).user_config_path / "trusted"
+    if not folder.is_absolute():
+        raise SelfplayError("there is no home folder for the list of trusted files; set SELFPLAY_TRUST_DIR")
+    return folder
 
 
 def place_of(sha256: str) -> str | None:
     """Where the file with this hash was when it was last named; None if it is not trusted."""
     try:
-        entry = read_json(_folder() / f"{sha256}.json")
-    except SelfplayError:
+        return msgspec.convert(read_json(_folder() / f"{sha256}.json"), _Entry).path
+    except (SelfplayError, msgspec.ValidationError):
         return None
-    is_sound = isinstance(entry, dict) and _HEAD.items() <= entry.items() and isinstance(entry.get("path"), str)
-    return str(entry["path"]) if is_sound else None
 
 
 def add(sha256: str, path: str) -> None:
     if place_of(sha256) != path:
-        write_file(_folder() / f"{sha256}.json", json.dumps(_HEAD | {"path": path}) + "\n")
+        entry = msgspec.structs.asdict(_Entry("selfplay-trust", 1, path))
+        write_file(_folder() / f"{sha256}.json", json.dumps(entry) + "\n")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from selfplay.arena.records import PlayedGames
+from selfplay.arena.records import PlayedGames, replay_choices
 from selfplay.native.build import lazily_built
 from selfplay.native.primitives import struct_at
 from selfplay.native.random import Random
@@ -13,7 +13,7 @@ from selfplay.regression.rows import Samples
 from selfplay.rules.compiled import Facts, NotedMoves, Rules, new_moves
 from selfplay.rules.contract import CHANCE, Game, State
 from selfplay.search.searcher import as_result
-from selfplay.storage.errors import SelfplayError
+from selfplay.training.quiet import is_quiet
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,7 @@ class _Sampler(Struct):
 
     # One game's positions, and which of them are fit to learn from.
     line: Span[Byte]
+    played: Span[int]
     facts: Facts
     moves: NotedMoves
     usable_plies: Span[int]
@@ -73,29 +74,22 @@ def _state_at(sampler: _Sampler, states: Span[Byte], index: int) -> State:
     return struct_at(State, states, index * sampler.rules.state_bytes)
 
 
-def _replay(sampler: _Sampler, game: int, choices: Span[UInt16]) -> int:
-    """Lists the quiet positions after the opening, and gives their number."""
+def _list_usable(sampler: _Sampler, game: int, choices: Span[UInt16]) -> int:
+    """Replays a game, lists the quiet positions after its opening, and gives their number."""
     rules = sampler.rules
     facts = sampler.facts
-    moves = sampler.moves
     rules.duplicate(_state_at(sampler, sampler.starts, game), _state_at(sampler, sampler.line, 0))
-    rules.inspect(_state_at(sampler, sampler.line, 0), facts)
+    replay_choices(rules, choices, sampler.moves, sampler.line, sampler.played)
     usable = 0
-    for ply in range(sampler.lengths[game]):
+    for ply in range(sampler.openings[game], len(choices)):
         state = _state_at(sampler, sampler.line, ply)
-        rules.moves(state, moves)
-        if choices[ply] >= moves.count:
-            raise SelfplayError("a stored game has a move that the rules do not allow")
-        moves.items[0] = moves.items[choices[ply]]
-        moves.count = 1
-        is_usable = ply >= sampler.openings[game] and (facts.mover == CHANCE) == sampler.before_chance
+        rules.inspect(state, facts)
+        is_usable = (facts.mover == CHANCE) == sampler.before_chance
         if is_usable and facts.mover != CHANCE:
-            rules.note(state, moves, 0)
-            is_usable = not facts.in_check and moves.gains[0] == 0
+            is_usable = is_quiet(rules, state, facts, sampler.played[ply], True, sampler.moves)
         sampler.usable_plies[usable] = ply
         sampler.usable_turns[usable] = facts.turn
         usable += is_usable
-        rules.advance(state, moves.items[0], _state_at(sampler, sampler.line, ply + 1), facts)
     return usable
 
 
@@ -118,7 +112,7 @@ def _gather(sampler: _Sampler) -> None:
     for game in range(len(sampler.lengths)):
         returns = sampler.values[first * sampler.rules.players :]
         _carry_back(sampler, game, returns)
-        usable = _replay(sampler, game, sampler.choices[first:])
+        usable = _list_usable(sampler, game, sampler.choices[first : first + sampler.lengths[game]])
         wanted = min(usable, sampler.most_a_game)
         for index in range(usable):  # Each is equally likely to be among those wanted.
             if sampler.random.below(usable - index) < wanted:
@@ -156,7 +150,7 @@ def samples_from(game: Game, played: PlayedGames, sampling: Sampling, seed: int,
     sampler.values = played.values.astype(np.float32).ravel()
     longest = int(played.lengths.max(initial=0))
     sampler.line = np.zeros((longest + 1) * state_bytes, np.uint8)
-    sampler.usable_plies, sampler.usable_turns = np.zeros((2, longest + 1), np.int64)
+    sampler.played, sampler.usable_plies, sampler.usable_turns = np.zeros((3, longest + 1), np.int64)
     sampler.states = found.states.ravel()
     sampler.turns = found.turns
     sampler.viewers = found.viewers
