@@ -1,6 +1,5 @@
 """From rows to a model: the penalties that suit a layout, and our estimator or any of scikit-learn's."""
 
-import fnmatch
 import functools
 import math
 import warnings
@@ -63,15 +62,7 @@ def frozen_columns(layout: Layout, patterns: Iterable[str]) -> NDArray[np.bool_]
             placed, entry = layout.find(pattern)
             placed.of(frozen)[entry] = True
             continue
-        wanted = pattern.strip().lower()
-        found = [
-            p
-            for name, p in layout.terms.items()
-            if any(fnmatch.fnmatchcase(name.lower(), w) for w in (wanted, f"{wanted}.*"))
-        ]
-        if not found:
-            raise SelfplayError("cannot freeze the " + unknown("term", pattern, layout.terms))
-        for placed in found:
+        for placed in layout.matching(pattern):
             frozen[placed.columns] = True
     return frozen
 
@@ -102,7 +93,7 @@ class Fitter:
     def penalties(self) -> Vector:
         penalties = np.full(self.prior.layout.column_count, float(self.penalty))
         for placed in self.prior.layout.terms.values():
-            penalties[placed.columns] *= 1 if placed.term.axes else _PENALTY_ON_COUNTS
+            penalties[placed.columns] *= placed.term.penalty * (1 if placed.term.axes else _PENALTY_ON_COUNTS)
         return penalties
 
     @functools.cached_property
@@ -126,7 +117,7 @@ class Fitter:
             if pairs:
                 first, second = (columns.take(side, axis).ravel() for side in zip(*pairs))
                 rows = np.tile(np.arange(len(first)), 2)
-                values = np.repeat([1.0, -1.0], len(first)) * math.sqrt(strength)
+                values = np.repeat([1.0, -1.0], len(first)) * math.sqrt(strength * placed.term.penalty)
                 yield sparse.csr_array((values, (rows, np.concatenate([first, second]))), shape=(len(first), size))
 
     def fit(self, design: Design, start: Model | None = None) -> Model:

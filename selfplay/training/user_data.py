@@ -18,6 +18,7 @@ from selfplay.rules.contract import Game, State
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.notices import Notices
+from selfplay.training.quiet import is_quiet
 from selfplay.training.refit import StoredGames
 
 _NOT_QUIET = -1
@@ -61,24 +62,13 @@ class NothingToLearnError(SelfplayError):
     counts: Counts
 
 
-def _is_quiet(rules: Rules, state: State, played: int, moves: NotedMoves) -> bool:
-    """Whether no noisy move wins anything, and none was played."""
-    moves.count = 0
-    rules.noisy_moves(state, moves)
-    for move in moves.items[: moves.count]:
-        if move == played or rules.see_at_least(state, move, 1):
-            return False
-    return True
-
-
 def _find_turns(rules: Rules, moves: NotedMoves, states: Span[Byte], played: Span[int], turns: Span[Int32]) -> None:
     """Whose turn it is in each position, or _NOT_QUIET."""
     facts = local(Facts)
     for at in range(len(turns)):
         state = struct_at(State, states, at * rules.state_bytes)
         rules.inspect(state, facts)
-        is_quiet = not (facts.is_over or facts.in_check) and _is_quiet(rules, state, played[at], moves)
-        turns[at] = facts.turn if is_quiet else _NOT_QUIET
+        turns[at] = facts.turn if is_quiet(rules, state, facts, played[at], False, moves) else _NOT_QUIET
 
 
 _compiled_find_turns = lazily_built("the test for quiet positions", _find_turns)
