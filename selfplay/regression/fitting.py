@@ -62,7 +62,11 @@ def frozen_columns(layout: Layout, patterns: Iterable[str]) -> NDArray[np.bool_]
             placed, entry = layout.find(pattern)
             placed.of(frozen)[entry] = True
             continue
-        for placed in layout.matching(pattern):
+        try:
+            found = layout.matching(pattern)
+        except SelfplayError as error:
+            raise SelfplayError(f"cannot freeze the {error}") from None
+        for placed in found:
             frozen[placed.columns] = True
     return frozen
 
