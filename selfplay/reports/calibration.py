@@ -67,8 +67,9 @@ def _held_out_games(run: RunFolder) -> Iterator[PlayedGames]:
 
 def _only(played: PlayedGames, chosen: NDArray[np.bool_]) -> PlayedGames:
     plies = np.repeat(chosen, played.lengths)
+    columns = {name: column for name, column in vars(played).items() if name != "faults"}
     return PlayedGames(
-        **{name: column[plies if name in ("choices", "values") else chosen] for name, column in vars(played).items()}
+        **{name: column[plies if name in ("choices", "values") else chosen] for name, column in columns.items()}
     )
 
 
