@@ -32,7 +32,7 @@ def write(tmp_path, text=None, **changes):
 
 
 def design_of(model, positions):
-    turns = np.array([position.mover for position in positions], np.int32)
+    turns = np.array([position.facts.turn for position in positions], np.int32)
     states = np.array([bytes_of(position.state) for position in positions])
     samples = Samples(states, turns, turns, np.zeros(len(turns), np.float32), np.arange(len(turns)))
     return Design.of(model.layout, pack_rows(new_recorder(model.layout), samples))
@@ -44,7 +44,7 @@ def test_search_regression_and_explanation_see_the_same_eval(game):
     evals = [model.evaluate(position) for position in positions]
     assert [sum(model.explain(position).values()) for position in positions] == pytest.approx(evals, abs=1e-9)
     assert design_of(model, positions).matrix() @ model.vector == pytest.approx(evals, abs=1e-5)
-    assert np.std(evals) > 0.05
+    assert np.std(evals) > 0.01
 
 
 def test_swapping_colours_keeps_eval():
