@@ -14,11 +14,12 @@ from typing import Any
 from selfplay.native import cache, faults, machine
 from selfplay.native.fingerprint import Fingerprint
 from selfplay.native.squares import Squares
-from selfplay.native.structs import checked_address, element_of
+from selfplay.native.structs import Linked, checked_address, element_of
 
 _log = logging.getLogger("selfplay")
 _lock = threading.RLock()
-_engines: dict[str, Any] = {}  # by fingerprint; never dropped, since Structs hold addresses of the code
+# By fingerprint and Linked Structs. They are never dropped, since Structs hold addresses of the code.
+_engines: dict[tuple[object, ...], Any] = {}
 
 _C_TYPES: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: ctypes.c_bool, Squares: ctypes.c_uint64}
 
@@ -72,15 +73,24 @@ def build(title: str, *entries: Callable[..., Any], checked: bool = False) -> di
     checked = checked or bounds_checks_forced()
     fingerprint = Fingerprint(_toolchain(), checked, [(entry.__name__, entry) for entry in entries])
     key = str(fingerprint)
+    linked = fingerprint.linked
     faults.remember_files(fingerprint.files)
     with _lock:
-        if key not in _engines:
+        if (key, *linked) not in _engines:
             stored = cache.read_code(key) or _compile(title, entries, checked, key)
-            _engines[key] = machine.load_object(stored[1:], needs_numba=bool(stored[0]))
-        return {
-            entry.__name__: Native(entry, _engines[key].get_function_address(f"selfplay_{entry.__name__}"))
-            for entry in entries
-        }
+            _engines[key, *linked] = _link(machine.load_object(stored[1:], needs_numba=bool(stored[0])), linked)
+        address_of = _engines[key, *linked].get_function_address
+        return {entry.__name__: Native(entry, address_of(f"selfplay_{entry.__name__}")) for entry in entries}
+
+
+def _link(engine: Any, linked: list[Linked]) -> Any:
+    by_name = {type(struct).__name__: struct for struct in linked}
+    if len(by_name) < len(linked):
+        raise TypeError("a program may use only one instance of each Linked class")
+    for name, struct in by_name.items():
+        if variable := engine.get_global_value_address(machine.LINKED_PREFIX + name):
+            ctypes.c_void_p.from_address(variable).value = struct.address
+    return engine
 
 
 def lazily_built(title: str, entry: Callable[..., Any]) -> Callable[[], Native]:

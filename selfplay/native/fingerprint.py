@@ -16,7 +16,8 @@ from typing import Any
 
 import numpy as np
 
-from selfplay.native.structs import Table, field_type, fields_of, is_struct
+from selfplay.native.squares import is_squares
+from selfplay.native.structs import Linked, Table, field_type, fields_of, is_struct
 
 _PACKAGE = Path(__file__).parent.parent
 _NUMBA_KNOWS = {"builtins", "math", "numba", "numpy", "operator"}  # Numba has its own versions of their functions
@@ -82,6 +83,7 @@ class Fingerprint:
     def __init__(self, *values: object) -> None:
         self.names: set[str] = set()  # the globals and attributes that the code mentions
         self.files: set[str] = set()  # the files outside this package that it comes from
+        self.linked: list[Linked] = []
         self._hash = hashlib.sha256(_source_digest("selfplay.native"))
         self._seen: dict[int, tuple[int, object]] = {}
         self._owners: list[tuple[Any, set[str]]] = []  # each with its attributes that are not hashed yet
@@ -114,6 +116,11 @@ class Fingerprint:
             self._add_function(value)
         elif isinstance(value, types.ModuleType | types.FunctionType | type) and not is_compilable(value):
             self._text(getattr(value, "__module__", ""), value.__name__)
+        elif isinstance(value, Linked):
+            self.linked.append(value)
+            self._add(("linked", type(value).__name__, type(value)))
+        elif is_squares(value):
+            self._text("Squares", value.capacity)
         elif isinstance(value, Table):
             self._add((value.kind, value.values))
         else:

@@ -11,6 +11,7 @@ from typing import Any
 import llvmlite.binding as llvm
 
 CLOCK_SYMBOL = "selfplay_clock_gettime"
+LINKED_PREFIX = "selfplay_linked_"  # and then the name of a Linked class: a variable that holds its address
 CLOCK_ID = getattr(time, "CLOCK_MONOTONIC", 0)
 
 

@@ -38,8 +38,8 @@ _primitive = primitive("selfplay.native.compiler.primitives")
 
 @_primitive
 def lowest(squares: Squares) -> int:
-    """The lowest square of a set; 64 if it is empty."""
-    return next(iter(squares), 64)
+    """The lowest square of a set; 64, or a wider set's capacity, if it is empty."""
+    return next(iter(squares), squares.capacity)
 
 
 @_primitive

@@ -11,7 +11,7 @@ from typing import Annotated, Any, ClassVar, Generic, Protocol, Self, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from selfplay.native.squares import Squares
+from selfplay.native.squares import Squares, is_squares
 
 T = TypeVar("T")
 S = TypeVar("S", bound="Struct")
@@ -58,7 +58,25 @@ def dtype_of(kind: Any) -> np.dtype[Any] | None:
     if typing.get_origin(kind) is Annotated:
         declared: np.dtype[Any] = np.dtype(kind.__metadata__[0])
         return declared
+    if is_squares(kind) and kind is not Squares:
+        return np.dtype(f"V{kind.capacity // 8}")
     return np.dtype(_DTYPES[kind]) if isinstance(kind, type) and kind in _DTYPES else None
+
+
+def _stored(value: Any, dtype: Any) -> Any:
+    """A number, or each of a list, as NumPy takes it. A set of more than 64 squares is raw bytes."""
+    if isinstance(value, list):
+        return [_stored(item, dtype) for item in value]
+    if dtype.kind == "V" and isinstance(value, int):
+        return value.to_bytes(dtype.itemsize, "little")
+    return int(value) if isinstance(value, Squares) else value
+
+
+def number_from(kind: Any, stored: Any) -> Any:
+    """An element of a NumPy array of this kind, as Python's own number or set of squares."""
+    value = stored.item()
+    value = int.from_bytes(value, "little") if isinstance(value, bytes) else value
+    return kind(value) if is_squares(kind) else value
 
 
 def element_of(kind: Any) -> Any:
@@ -116,10 +134,10 @@ class Field:
         refers = isinstance(kind, str) or element_of(kind) or is_struct(kind) or is_function_pointer(kind)
         if self.dtype is None and (length is not None or not refers):
             raise TypeError(f"field {name!r} must be an int, float, bool, Squares or array(n) of them")
-        alignment = self.dtype.itemsize if self.dtype is not None else 8
-        self.offset = after + -after % alignment
+        size = self.dtype.itemsize if self.dtype is not None else 8
+        self.offset = after + -after % min(size, 8)
         is_reference_to_span = length is None and element_of(kind) is not None
-        self.end = self.offset + alignment * (2 if is_reference_to_span else 1 if length is None else length)
+        self.end = self.offset + size * (2 if is_reference_to_span else 1 if length is None else length)
 
     def __get__(self, struct: "Struct | None", owner: type) -> Any:
         if struct is None:
@@ -129,12 +147,12 @@ class Field:
         values = struct._memory[self.offset : self.end].view(self.dtype)
         if self.length is not None:
             return values
-        return Squares(values.item()) if self.kind is Squares else values.item()
+        return number_from(self.kind, values)
 
     def __set__(self, struct: "Struct", value: Any) -> None:
         memory = struct._memory[self.offset : self.end]
         if self.dtype is not None:
-            memory.view(self.dtype)[:] = int(value) if isinstance(value, Squares) else value
+            memory.view(self.dtype)[:] = _stored(value, self.dtype)
             return
         address = checked_address(field_type(typing.cast(Any, type(struct)), self.name), value)
         memory.view(np.uint64)[:] = (address, len(value)) if element_of(self.kind) else address
@@ -170,6 +188,13 @@ class Struct:
     def _attach(self, memory: NDArray[np.uint8], referents: dict[int, Any]) -> Self:
         self._memory, self._referents, self.address = memory, referents, address_of(memory)
         return self
+
+
+class Linked(Struct):
+    """A Struct that a compiled function may use from its closure or globals, one instance of each class to a program.
+
+    Its address is filled in when the code is loaded, so programs that differ only in its contents share one build.
+    """
 
 
 def size_of(kind: type[Struct]) -> int:
@@ -237,14 +262,13 @@ class Table(Generic[T]):
 
     def __init__(self, kind: type[T] | Any, values: Iterable[T]) -> None:
         self.kind = kind
-        self.values = np.array([int(v) if isinstance(v, Squares) else v for v in values], dtype_of(kind))
+        self.values = np.array(_stored(list(values), dtype_of(kind)), dtype_of(kind))
 
     def __len__(self) -> int:
         return len(self.values)
 
     def __getitem__(self, index: int) -> T:
-        value = self.values[index].item()
-        return typing.cast(T, Squares(value) if self.kind is Squares else value)
+        return typing.cast(T, number_from(self.kind, self.values[index]))
 
     def __iter__(self) -> Iterator[T]:
         return (self[index] for index in range(len(self)))

@@ -13,7 +13,7 @@ from numba.core.datamodel import models
 from numba.core.typing.templates import Signature
 from numba.extending import lower_builtin, register_model
 
-from selfplay.native.compiler.kinds import SQUARES, SpanType, numba_type
+from selfplay.native.compiler.kinds import SpanType, SquaresType, numba_type
 from selfplay.native.fingerprint import is_ours
 
 program: ContextVar[Any] = ContextVar("program")  # the Program that is being compiled
@@ -32,7 +32,9 @@ class CalleeType(types.Callable):
     def get_call_type(self, context: Any, arguments: Any, keywords: Any) -> Any:
         signature = self.signature_for(tuple(arguments), dict(keywords))
         for given, wanted in zip(arguments, signature.args):
-            if context.can_convert(given, wanted) is None and given != SQUARES:
+            if context.can_convert(given, wanted) is None and not (
+                isinstance(given, SquaresType) and isinstance(wanted, types.Integer | types.Boolean)
+            ):
                 raise errors.TypingError(f"{self.name}() takes {wanted} where it is given {types.unliteral(given)}")
         return signature.replace(recvr=self)
 
@@ -108,13 +110,13 @@ class FunctionType(CalleeType):
 
 
 class PrimitiveType(CalleeType):
-    def __init__(self, module: str, name: str) -> None:
-        self.define = getattr(importlib.import_module(module), name)
+    def __init__(self, module: str, name: str, *fixed: Any) -> None:
+        self.define = functools.partial(getattr(importlib.import_module(module), name), *fixed)
         super().__init__(name)
 
     @property
     def key(self) -> Any:
-        return self.define
+        return self.define.func, self.define.args
 
     def signature_for(self, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
         try:

@@ -12,10 +12,11 @@ from numba.extending import typeof_impl
 
 from selfplay.native.compiler import primitives
 from selfplay.native.compiler.calls import CalleeType, FunctionType, PrimitiveType
-from selfplay.native.compiler.kinds import ADDRESS, SQUARES, WORD, ConstantType, SpanType, SquaresType, make_span
+from selfplay.native.compiler.kinds import ADDRESS, ConstantType, SpanType, SquaresType, StructType, make_span, tagged
 from selfplay.native.fingerprint import is_compilable, names_in
-from selfplay.native.squares import Squares
-from selfplay.native.structs import Table, is_struct
+from selfplay.native.machine import LINKED_PREFIX
+from selfplay.native.squares import Squares, is_squares
+from selfplay.native.structs import Linked, Table, is_struct
 
 
 class _Typed:
@@ -25,7 +26,8 @@ class _Typed:
         self._numba_type_ = kind
 
 
-typeof_impl.register(Squares)(lambda value, context: SQUARES)
+typeof_impl.register(Squares)(lambda value, context: SquaresType(value.capacity))
+typeof_impl.register(Linked)(lambda value, context: StructType(type(value)))
 typeof_impl.register(Table)(lambda value, context: SpanType(value.kind, writable=False))
 
 
@@ -37,7 +39,17 @@ def _no_value(context: Any, builder: Any, kind: Any, value: Any) -> Any:
 
 @lower_constant(SquaresType)
 def _squares(context: Any, builder: Any, kind: Any, value: Squares) -> Any:
-    return WORD(int(value))
+    return kind.integer(int(value))
+
+
+@lower_constant(StructType)
+def _linked(context: Any, builder: Any, kind: Any, value: Linked) -> Any:
+    name = LINKED_PREFIX + type(value).__name__
+    if name not in builder.module.globals:
+        variable = cgutils.add_global_variable(builder.module, ADDRESS, name)
+        variable.linkage = "weak"
+        variable.initializer = ADDRESS(None)
+    return tagged(builder, builder.load(builder.module.globals[name]), "reference")
 
 
 @lower_constant(SpanType)
@@ -52,8 +64,8 @@ def _table(context: Any, builder: Any, kind: Any, table: Table[Any]) -> Any:
 
 def _presented(value: Any, names: Sequence[str]) -> Any:
     value = getattr(value, "py_func", value)
-    if value is Squares:
-        return _Typed(PrimitiveType(primitives.__name__, "as_squares"))
+    if is_squares(value):
+        return _Typed(PrimitiveType(primitives.__name__, "as_squares", value.capacity))
     if is_struct(value) or hasattr(value, "is_compile_time_constant"):
         return _Typed(ConstantType(value))
     if isinstance(value, python_types.FunctionType) and is_compilable(value):
@@ -70,7 +82,7 @@ def _presented(value: Any, names: Sequence[str]) -> Any:
 def _as_array(values: list[Any]) -> Any:
     """A user's list of numbers, of equal rows of numbers or of Squares, in a form that compiles."""
     if all(isinstance(value, Squares) for value in values):
-        return Table(Squares, values)
+        return Table(type(values[0]), values)
     try:
         numbers = np.array(values)
     except ValueError:

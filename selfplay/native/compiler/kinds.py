@@ -10,7 +10,7 @@ from numba.core.datamodel import models
 from numba.core.typeconv import Conversion
 from numba.extending import lower_cast, register_model
 
-from selfplay.native.squares import Squares
+from selfplay.native.squares import is_squares
 from selfplay.native.structs import dtype_of, element_of, is_struct, size_of
 
 BYTE, WORD, DOUBLE = ir.IntType(8), ir.IntType(64), ir.DoubleType()
@@ -18,8 +18,9 @@ ADDRESS = BYTE.as_pointer()
 
 
 class SquaresType(types.IterableType):
-    def __init__(self) -> None:
-        super().__init__("Squares")
+    def __init__(self, capacity: int = 64) -> None:
+        self.integer = ir.IntType(capacity)
+        super().__init__("Squares" if capacity == 64 else f"Squares{capacity}")
 
     @property
     def iterator_type(self) -> "IteratorType":
@@ -92,13 +93,13 @@ class ConstantType(types.Type):
 SQUARES = SquaresType()
 register_model(StructType)(models.OpaqueModel)
 register_model(ConstantType)(models.OpaqueModel)
-register_model(SquaresType)(lambda manager, kind: models.PrimitiveModel(manager, kind, WORD))
+register_model(SquaresType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.integer))
 register_model(IteratorType)(models.OpaqueModel)
 register_model(SpanType)(
     lambda manager, kind: models.StructModel(manager, kind, [("start", types.voidptr), ("length", types.int64)])
 )
 
-_PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, Squares: SQUARES, type(None): types.none}
+_PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
 
 
 def numba_type(kind: Any) -> Any:
@@ -107,6 +108,8 @@ def numba_type(kind: Any) -> Any:
         kind = kind.__origin__
     if element := element_of(kind):
         return SpanType(element) if numba_type(element) else None
+    if is_squares(kind):
+        return SquaresType(kind.capacity)
     if is_struct(kind):
         return StructType(kind)
     return types.none if kind is None else _PLAIN.get(kind)
@@ -133,9 +136,16 @@ def tagged(builder: Any, access: Any, sort: str) -> Any:
     return access
 
 
+def resized(builder: Any, value: Any, integer: Any) -> Any:
+    """An unsigned value as an integer of another width."""
+    return builder.zext(value, integer) if value.type.width < integer.width else builder.trunc(value, integer)
+
+
 def load_number(builder: Any, kind: Any, address: Any) -> Any:
-    """Reads a number, widened to 64 bits."""
+    """Reads a number, widened to at least 64 bits."""
     stored, sort = _memory_type(kind)
+    if sort == "V":
+        return tagged(builder, builder.load(builder.bitcast(address, stored.as_pointer()), align=8), "number")
     value = tagged(builder, builder.load(builder.bitcast(address, stored.as_pointer())), "number")
     if sort == "b":
         return cgutils.is_not_null(builder, value)
@@ -147,7 +157,8 @@ def load_number(builder: Any, kind: Any, address: Any) -> Any:
 def store_number(builder: Any, kind: Any, address: Any, value: Any) -> None:
     stored, sort = _memory_type(kind)
     narrow = {"b": builder.zext, "f": builder.fptrunc}.get(sort, builder.trunc)
-    tagged(builder, builder.store(narrow(value, stored), builder.bitcast(address, stored.as_pointer())), "number")
+    place = builder.bitcast(address, stored.as_pointer())
+    tagged(builder, builder.store(narrow(value, stored), place, align=8 if sort == "V" else None), "number")
 
 
 def offset_address(builder: Any, address: Any, offset: Any) -> Any:
@@ -178,10 +189,14 @@ def _same_value(context: Any, builder: Any, source: Any, target: Any, value: Any
 @lower_cast(types.IntegerLiteral, SquaresType)
 @lower_cast(types.Integer, SquaresType)
 def _integer_to_squares(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return context.cast(builder, value, source, types.int64)
+    return builder.sext(context.cast(builder, value, source, types.int64), target.integer)
 
 
 @lower_cast(SquaresType, types.Integer)
+def _squares_to_integer(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    return context.cast(builder, resized(builder, value, WORD), types.int64, target)
+
+
 @lower_cast(SquaresType, types.Boolean)
-def _squares_to_number(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return context.cast(builder, value, types.int64, target)
+def _squares_to_boolean(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
+    return cgutils.is_not_null(builder, value)

@@ -12,7 +12,6 @@ from numba.extending import lower_builtin
 
 from selfplay.native.compiler.kinds import (
     ADDRESS,
-    SQUARES,
     WORD,
     IteratorType,
     SpanType,
@@ -22,6 +21,7 @@ from selfplay.native.compiler.kinds import (
     make_span,
     offset_address,
     raise_unless,
+    resized,
     span_parts,
     store_number,
 )
@@ -49,51 +49,55 @@ def operation(symbol: Any, accepts: tuple[Any, ...], signature: Callable[..., An
 
 
 def _define_binary(symbol: Any, result: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
-    """An operator between two Squares, or a Squares and an integer in either order."""
+    """An operator between two Squares, or a Squares and an integer in either order. No `result` is the set's."""
 
     def signature(left: Any, right: Any) -> Any:
-        return result(SQUARES, SQUARES) if SQUARES in (left, right) else None
+        sets = {kind for kind in (left, right) if isinstance(kind, SquaresType)}
+        return next((result or kind)(kind, kind) for kind in sets) if len(sets) == 1 else None
 
     either = (SquaresType, types.Integer)
     operation(symbol, (either, either), signature)(lambda context, builder, _, values: emit(builder, *values))
 
 
 def _define_shift(symbol: Any, instruction: str) -> None:
-    @operation(symbol, (SquaresType, WHOLE), lambda squares, places: SQUARES(SQUARES, types.int64))
+    @operation(symbol, (SquaresType, WHOLE), lambda squares, places: squares(squares, types.int64))
     def shift(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        _check_square(context, builder, values[1])
-        return getattr(builder, instruction)(*values)
+        return getattr(builder, instruction)(values[0], _checked_square(context, builder, *values))
 
 
-def _check_square(context: Any, builder: Any, square: Any) -> None:
-    raise_unless(context, builder, builder.icmp_unsigned("<", square, WORD(64)), "a square or shift is not 0 to 63")
+def _checked_square(context: Any, builder: Any, squares: Any, square: Any) -> Any:
+    """The square, as an integer as wide as the set."""
+    last = squares.type.width - 1
+    raise_unless(
+        context, builder, builder.icmp_unsigned("<=", square, WORD(last)), f"a square or shift is not 0 to {last}"
+    )
+    return resized(builder, square, squares.type)
 
 
 def _define_unary(symbol: Any, result: Any, emit: Callable[[Any, Any], Any]) -> None:
-    define = operation(symbol, (SquaresType,), lambda squares: result(squares))
+    define = operation(symbol, (SquaresType,), lambda squares: (result or squares)(squares))
     define(lambda context, builder, _, values: emit(builder, values[0]))
 
 
 for _name in ("and_", "or_", "xor", "add", "sub", "mul"):
     for _symbol in (getattr(operator, _name), getattr(operator, "i" + _name.rstrip("_"))):
-        _define_binary(_symbol, SQUARES, getattr(ir.IRBuilder, _name))
+        _define_binary(_symbol, None, getattr(ir.IRBuilder, _name))
 _define_binary(operator.eq, types.boolean, lambda builder, left, right: builder.icmp_unsigned("==", left, right))
 _define_binary(operator.ne, types.boolean, lambda builder, left, right: builder.icmp_unsigned("!=", left, right))
 for _symbol in (operator.lshift, operator.ilshift):
     _define_shift(_symbol, "shl")
 for _symbol in (operator.rshift, operator.irshift):
     _define_shift(_symbol, "lshr")
-_define_unary(operator.invert, SQUARES, ir.IRBuilder.not_)
+_define_unary(operator.invert, None, ir.IRBuilder.not_)
 _define_unary(operator.not_, types.boolean, cgutils.is_null)
 _define_unary(bool, types.boolean, cgutils.is_not_null)
-_define_unary(len, types.int64, ir.IRBuilder.ctpop)
-_define_unary(int, types.int64, lambda builder, value: value)
+_define_unary(len, types.int64, lambda builder, value: resized(builder, builder.ctpop(value), WORD))
+_define_unary(int, types.int64, lambda builder, value: resized(builder, value, WORD))
 
 
 @operation(operator.contains, (SquaresType, types.Integer), lambda squares, square: types.boolean(squares, types.int64))
 def _contains(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    _check_square(context, builder, values[1])
-    return builder.trunc(builder.lshr(*values), ir.IntType(1))
+    return builder.trunc(builder.lshr(values[0], _checked_square(context, builder, *values)), ir.IntType(1))
 
 
 @operation(len, (SpanType,), lambda span: types.int64(span))
@@ -151,12 +155,13 @@ def _next_item(context: Any, builder: Any, signature: Any, values: Any, result: 
     kind = signature.args[0].source
     slot = builder.bitcast(values[0], context.get_value_type(kind).as_pointer())
     rest = builder.load(slot)
-    has_more = cgutils.is_not_null(builder, rest if kind == SQUARES else span_parts(builder, rest)[1])
+    is_set = isinstance(kind, SquaresType)
+    has_more = cgutils.is_not_null(builder, rest if is_set else span_parts(builder, rest)[1])
     result.set_valid(has_more)
     with builder.if_then(has_more):
-        if kind == SQUARES:
-            result.yield_(builder.cttz(rest, cgutils.true_bit))
-            builder.store(builder.and_(rest, builder.sub(rest, WORD(1))), slot)
+        if is_set:
+            result.yield_(resized(builder, builder.cttz(rest, cgutils.true_bit), WORD))
+            builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), slot)
         else:
             start, length = span_parts(builder, rest)
             result.yield_(_element_at(builder, kind, start))

@@ -11,10 +11,12 @@ from selfplay.native.compiler.kinds import (
     SQUARES,
     WORD,
     SpanType,
+    SquaresType,
     StructType,
     make_span,
     offset_address,
     raise_unless,
+    resized,
     span_parts,
 )
 from selfplay.native.machine import CLOCK_ID, CLOCK_SYMBOL
@@ -23,20 +25,28 @@ from selfplay.native.structs import size_of
 _INT32 = ir.IntType(32)
 
 
-def as_squares(bits: Any) -> Any:
-    """What `Squares(bits)` does."""
-    return SQUARES(SQUARES), lambda context, builder, bits: bits
+def as_squares(capacity: int, bits: Any) -> Any:
+    """What `Squares(bits)` does. A set of another capacity is cut short, or filled up with empty squares."""
+    kind = SquaresType(capacity)
+    return kind(_set_type(bits, kind)), lambda context, builder, bits: resized(builder, bits, kind.integer)
+
+
+def _set_type(given: Any, default: SquaresType = SQUARES) -> SquaresType:
+    return given if isinstance(given, SquaresType) else default
 
 
 def lowest(squares: Any) -> Any:
-    return types.int64(SQUARES), lambda context, builder, bits: builder.cttz(bits, cgutils.false_bit)
+    def emit(context: Any, builder: Any, bits: Any) -> Any:
+        return resized(builder, builder.cttz(bits, cgutils.false_bit), WORD)
+
+    return types.int64(_set_type(squares)), emit
 
 
 def highest(squares: Any) -> Any:
     def emit(context: Any, builder: Any, bits: Any) -> Any:
-        return builder.sub(WORD(63), builder.ctlz(bits, cgutils.false_bit))
+        return builder.sub(WORD(bits.type.width - 1), resized(builder, builder.ctlz(bits, cgutils.false_bit), WORD))
 
-    return types.int64(SQUARES), emit
+    return types.int64(_set_type(squares)), emit
 
 
 def flip(squares: Any) -> Any:

@@ -165,7 +165,7 @@ class Program:
 
 def _optimise(module: Any, exported: set[str]) -> None:
     for value in (*module.functions, *module.global_variables):
-        if not value.is_declaration and value.name not in exported:
+        if not value.is_declaration and value.name not in exported and not value.name.startswith(machine.LINKED_PREFIX):
             value.linkage = "internal"
     options = llvm.create_pipeline_tuning_options(speed_level=3)
     options.inlining_threshold = _INLINING_THRESHOLD
