@@ -12,6 +12,7 @@ from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.native.structs import bytes_of
 from selfplay.rules.contract import Game
+from selfplay.rules.grid import Grid
 from selfplay.rules.position import Position
 from selfplay.search.engine import Engine
 from selfplay.storage.errors import SelfplayError
@@ -131,7 +132,7 @@ def _check_symmetries(endings: list[Position]) -> list[str]:
     start = endings[0].history()[0]
     images = [image for image in game.grid.symmetries()[1:] if _reflects(start, start, image)]
     for image, last in zip(images * _REFLECTED_GAMES, endings[: len(images) + _REFLECTED_GAMES]):
-        _replay_reflected(last, image)
+        _replay_reflected(last, game.grid, image)
     return [_SYMMETRY] if images else []
 
 
@@ -141,12 +142,13 @@ def _reflects(twin: Position, position: Position, image: tuple[int, ...]) -> boo
     return twin.mover == position.mover and all(seen[to] == mark for to, mark in zip(image, original))
 
 
-def _replay_reflected(last: Position, image: tuple[int, ...]) -> None:
+def _replay_reflected(last: Position, grid: Grid, image: tuple[int, ...]) -> None:
     twin, *later = last.history()
     for position in later:
         with _upholding(_SYMMETRY, position):
-            move = position.last_move
-            likely = [image[move]] if move < len(image) and image[move] in twin.move_codes else []
+            cells = grid.move_cells(position.last_move)
+            wanted = tuple(image[cell] for cell in cells)
+            likely = [move for move in twin.move_codes if cells and grid.move_cells(move) == wanted]
             found = [after for after in map(twin.after, likely) if _reflects(after, position, image)]
             found = found or [after for after in map(twin.after, twin.move_codes) if _reflects(after, position, image)]
             require(found, "the last move has no counterpart on the turned or mirrored board")

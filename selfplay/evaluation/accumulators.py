@@ -56,6 +56,7 @@ class Record(Struct):
     count: int
     first_slot: int  # of the group that is being recorded
     sign: float
+    own_only: bool  # whether the opponent's counts are left out
 
     def add(self, slot: int, value: float) -> None:
         if value != 0:

@@ -21,12 +21,32 @@ class Scorer(GroupWeights):
     score: Callable[[Views, int, GroupWeights], float]
 
 
+class Multiplier(Struct):
+    factor: Callable[[Views], float]
+
+
+def _least_factor(multipliers: Span[Multiplier], views: Views) -> float:
+    least = 1.0
+    for multiplier in multipliers:
+        least = min(least, multiplier.factor(views))
+    return least
+
+
+def _new_multipliers(layout: Layout) -> Block[Multiplier]:
+    groups = [group for group in layout.groups if group.declared.multipliers]
+    multipliers = Block(Multiplier, len(groups))
+    for multiplier, group in zip(multipliers, groups):
+        multiplier.factor = group.multiplier
+    return multipliers
+
+
 class Evaluator(Struct):
     """It has scratch space, so each thread needs its own."""
 
     fill_views: Callable[[State, int, Views], None]
     views: Views
     scorers: Span[Scorer]
+    multipliers: Span[Multiplier]
 
     def evaluate(self, state: State, turn: int, viewer: int) -> float:
         """Eval for the seat `viewer`."""
@@ -40,7 +60,7 @@ class Evaluator(Struct):
         total = 0.0
         for scorer in self.scorers:
             total += scorer.score(self.views, viewer, scorer)
-        return total
+        return total * _least_factor(self.multipliers, self.views)
 
 
 def weight_tables(layout: Layout, weights: NDArray[np.float64]) -> list[NDArray[np.float64]]:
@@ -56,7 +76,12 @@ def new_evaluator(layout: Layout, tables: list[NDArray[np.float64]]) -> Evaluato
         scorer.score = group.score
         scorer.weights = table
         scorer.cache = Block(CacheEntry, _CACHE_ENTRIES if group.is_cached else 1)
-    return Evaluator(fill_views=compiled_fill_views(layout.game), views=_views_for(layout), scorers=scorers)
+    return Evaluator(
+        fill_views=compiled_fill_views(layout.game),
+        views=_views_for(layout),
+        scorers=scorers,
+        multipliers=_new_multipliers(layout),
+    )
 
 
 def _views_for(layout: Layout) -> Views:
@@ -76,6 +101,9 @@ class Recorder(Struct):
     groups: Span[_GroupRecorder]
     accumulator: Record
     values: Span[float]
+    multipliers: Span[Multiplier]
+    is_multiplied: bool  # whether the values include the multiplier, as the regression needs
+    multiplier: float
 
     def list_features(self, state: State, turn: int, viewer: int) -> int:
         """Leaves the slots that are not zero in `accumulator.touched`, with their `values`; gives their number."""
@@ -85,27 +113,34 @@ class Recorder(Struct):
         for group in self.groups:
             accumulator.first_slot = group.first_slot
             group.record(self.views, viewer, accumulator)
+        self.multiplier = _least_factor(self.multipliers, self.views)
+        factor = self.multiplier if self.is_multiplied else 1.0
         kept = 0
         for slot in accumulator.touched[: accumulator.count]:
             accumulator.touched[kept] = slot
-            self.values[kept] = accumulator.totals[slot]
-            kept += accumulator.totals[slot] != 0
+            self.values[kept] = accumulator.totals[slot] * factor
+            kept += self.values[kept] != 0
             accumulator.totals[slot] = 0.0
         return kept
 
 
-def new_recorder(layout: Layout) -> Recorder:
+def new_recorder(layout: Layout, own_only: bool = False, multiplied: bool = True) -> Recorder:
     groups = Block(_GroupRecorder, len(layout.groups))
     first_slot = 0
     for recorder, group in zip(groups, layout.groups):
         recorder.record = group.record
         recorder.first_slot = first_slot
         first_slot += group.slot_count
-    accumulator = Record(totals=np.zeros(layout.slot_count), touched=np.zeros(MOST_FEATURES, np.int32))
-    fill_views = compiled_fill_views(layout.game)
-    values = np.zeros(MOST_FEATURES)
     return Recorder(
-        fill_views=fill_views, views=_views_for(layout), groups=groups, accumulator=accumulator, values=values
+        fill_views=compiled_fill_views(layout.game),
+        views=_views_for(layout),
+        groups=groups,
+        accumulator=Record(
+            totals=np.zeros(layout.slot_count), touched=np.zeros(MOST_FEATURES, np.int32), own_only=own_only
+        ),
+        values=np.zeros(MOST_FEATURES),
+        multipliers=_new_multipliers(layout),
+        is_multiplied=multiplied,
     )
 
 

@@ -66,7 +66,7 @@ class Group:
     def reads(self) -> set[str]:
         """The fields and methods of a side that the code, or any method it calls, mentions. Extra ones cost speed."""
         side = view_of(self.game).side
-        return Fingerprint(self.declared.describe, side).names & set(dir(side))
+        return Fingerprint(self.declared.describe, self.declared.multipliers, side).names & set(dir(side))
 
     @property
     def wants_detail(self) -> bool:
@@ -81,13 +81,32 @@ class Group:
 
     @functools.cached_property
     def score(self) -> Native:
-        """(sight, viewer, weighing): the group's part of Eval."""
+        """(views, viewer, weights): the group's part of Eval."""
         return build(f"the features in {self.name}", self._score_function(), checked=True)["score"]
 
     @functools.cached_property
     def record(self) -> Native:
-        """(sight, viewer, record): adds the group's counts to a Record."""
+        """(views, viewer, record): adds the group's counts to a Record."""
         return build(f"the features in {self.name}, for learning", self._record_function(), checked=True)["record"]
+
+    @functools.cached_property
+    def multiplier(self) -> Native:
+        """(views): the smallest factor that the group's multipliers give, for any seat."""
+        side = view_of(self.game).side
+        least: Callable[[Any, Any], float] = _no_factor
+        for function in self.declared.multipliers:
+            least = _smaller_of(least, function)
+        out_of_range = f"a multiplier in {self.name} gave a factor that is not from 0 to 1"
+
+        def factor(views: Views) -> float:
+            found = 1.0
+            for pair in views.seats:
+                found = min(found, least(view_as(side, pair.us), view_as(side, pair.them)))
+            if found < 0:
+                raise SelfplayError(out_of_range)
+            return found
+
+        return build(f"the multipliers in {self.name}", factor, checked=True)["factor"]
 
     def _count_function(self) -> Callable[[Views, int, Any], None]:
         side = view_of(self.game).side
@@ -121,7 +140,8 @@ class Group:
             first, last = seats(views, viewer)
             for seat in range(first, last + 1):
                 accumulator.sign = 1.0 if seat == viewer else -1.0
-                count(views, seat, accumulator)
+                if seat == viewer or not accumulator.own_only:
+                    count(views, seat, accumulator)
 
         return record
 
@@ -171,6 +191,20 @@ class Group:
             return sign * (total.early + (total.late - total.early) * views.phase if is_tapered else total.early)
 
         return score
+
+
+def _no_factor(us: Any, them: Any) -> float:
+    return 1.0
+
+
+def _smaller_of(first: Callable[[Any, Any], float], second: Callable[[Any, Any], float]) -> Callable[[Any, Any], float]:
+    """It gives -1 for a factor of the second that is out of range."""
+
+    def smaller(us: Any, them: Any) -> float:
+        factor = float(second(us, them))
+        return min(first(us, them), factor if 0 <= factor <= 1 else -1.0)
+
+    return smaller
 
 
 def _folder(game: Game) -> Path:
@@ -246,9 +280,13 @@ def try_out(group: Group, states: States) -> None:
         try:
             for seat in range(1 if game.is_duel else game.players):
                 score(views, seat, weights)
+            if group.declared.multipliers:
+                group.multiplier(views)
         except SelfplayError as error:
             where = f", in the position {position_from(game, row)}" if game.write_position else ""
-            raise SelfplayError(error.cause + where, error.path, error.line) from None
+            raise SelfplayError(
+                error.cause + where, error.path or getattr(group.source, "path", None), error.line
+            ) from None
         if b"".join(map(bytes, shared)) != before:
             raise _changes_the_position(group)
 

@@ -7,6 +7,7 @@ is phased. A *column* is a weight's place in the model's vector, and in the regr
 import bisect
 import fnmatch
 import functools
+import itertools
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -22,7 +23,7 @@ from selfplay.rules.contract import Game
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.limits import MAX_WEIGHTS
 
-_LABELS = re.compile(r"(?:\[[^\[\]]*\])*")
+_MOST_BRACKETS = 256  # more than a file's name can hold
 
 
 @dataclass(frozen=True)
@@ -86,9 +87,12 @@ class Layout:
             columns[placed.first_slot : placed.first_slot + placed.term.size] = placed.of(everything)
         return columns
 
-    def slot_name(self, slot: int) -> str:
+    def term_of(self, slot: int) -> Placed:
         terms = list(self.terms.values())
-        placed = terms[bisect.bisect_right(terms, slot, key=lambda placed: placed.first_slot) - 1]
+        return terms[bisect.bisect_right(terms, slot, key=lambda placed: placed.first_slot) - 1]
+
+    def slot_name(self, slot: int) -> str:
+        placed = self.term_of(slot)
         return placed.entry_name(slot - placed.first_slot)
 
     def column_names(self) -> list[str]:
@@ -114,18 +118,31 @@ class Layout:
 
     def find(self, name: str) -> tuple[Placed, int]:
         """The term and the entry that a slot's name stands for, in any letter case."""
-        cut = name.find("[", max(name.rfind(".", 0, name.find("]") + 1 or None), 0))
-        term_name, labels = (name, "") if cut < 0 else (name[:cut], name[cut:])
-        placed = self.terms.get(term_name) or self._terms_by_lower_name.get(term_name.strip().lower())
-        if placed is None:
-            raise SelfplayError(unknown("term", term_name, self.terms) + ' (is its group listed in "features"?)')
+        placed, labels = self._split(name)
         given = labels[1:-1].split("][") if labels else []
-        if not _LABELS.fullmatch(labels) or len(given) != len(placed.term.axes):
+        if len(given) != len(placed.term.axes) or labels[-1:] not in ("", "]"):
             raise SelfplayError(f"{quoted(name)} must be written like {placed.entry_name(0)!r}")
         entry = 0
         for axis, label in zip(placed.term.axes, given):
             entry = entry * len(axis.labels) + _label_index(axis.labels, label, name)
         return placed, entry
+
+    def _split(self, name: str) -> tuple[Placed, str]:
+        """The term that a name starts with, and the rest. A group's name and a label may both hold brackets."""
+        cuts = [match.start() for match in itertools.islice(re.finditer(r"\[|\Z", name), _MOST_BRACKETS)]
+        for cut in cuts:
+            if placed := self.terms.get(name[:cut]) or self._terms_by_lower_name.get(name[:cut].strip().lower()):
+                return placed, name[cut:]
+        raise SelfplayError(unknown("term", name[: cuts[0]], self.terms) + ' (is its group listed in "features"?)')
+
+    def columns_of(self, name: str) -> range:
+        """The column of a name from `column_names` or, if it names no phase, those of every phase."""
+        phase = next((at for at, one in enumerate(self.phases) if name.lower().endswith(f"@{one}".lower())), None)
+        placed, entry = self.find(name if phase is None else name[: -len(f"@{self.phases[phase]}")])
+        columns = range(placed.columns.stop)[placed.first_column + entry * placed.phases :][: placed.phases]
+        if phase is not None and placed.phases != len(self.phases):
+            raise SelfplayError(f"{quoted(name)} names a phase, but {placed.name} has one weight for all phases")
+        return columns if phase is None else columns[phase : phase + 1]
 
     @functools.cached_property
     def _terms_by_lower_name(self) -> dict[str, Placed]:
@@ -138,4 +155,6 @@ def _label_index(labels: Any, label: str, name: str) -> int:
             return int(labels.index(spelling))
         except ValueError:
             continue
+    if isinstance(labels, tuple) and label.strip().lower() in (lower := [one.lower() for one in labels]):
+        return lower.index(label.strip().lower())
     raise SelfplayError(f"{quoted(name)} has no entry {quoted(label)}; they go from {labels[0]} to {labels[-1]}")

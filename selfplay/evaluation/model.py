@@ -3,7 +3,8 @@
 import functools
 import math
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,25 @@ from numpy.typing import NDArray
 from selfplay.evaluation import evaluator
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model_format import write_model
+from selfplay.evaluation.weights import Weights, WeightSetter
+from selfplay.rules.contract import State
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_WEIGHT_SIZE, real_number
 
 LINKS = ("logistic", "identity")
+
+
+@dataclass(frozen=True)
+class Listed:
+    """The features of one position that are not zero. Eval is the multiplier times the sum of count times weight."""
+
+    slots: NDArray[np.int32]
+    counts: NDArray[np.float64]
+    weights: NDArray[np.float64]  # at this phase
+    phase: float
+    multiplier: float
 
 
 class Model:
@@ -28,7 +42,7 @@ class Model:
         layout: Layout,
         vector: NDArray[np.float64] | None = None,
         link: str = "logistic",
-        scale: float = 1.0,
+        scale: float | None = 1.0,
         name: str = "model",
         about: Mapping[str, Any] | None = None,
     ) -> None:
@@ -37,7 +51,8 @@ class Model:
         self.link = link
         self.name = name
         self.about = dict(about or {})  # a description, and how a learned model was made
-        self.scale = real_number("the scale", scale, 1e-6, MAX_WEIGHT_SIZE)
+        self.scale = 1.0 if scale is None else real_number("the scale", scale, 1e-6, MAX_WEIGHT_SIZE)
+        self.stated_scale = None if scale is None else self.scale  # If it is None, the search infers the unit.
         self.vector = np.zeros(layout.column_count) if vector is None else np.array(vector, np.float64)
         self.vector.flags.writeable = False
         if link not in LINKS:
@@ -47,7 +62,7 @@ class Model:
         self._scratch = threading.local()
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, (self.layout, self.vector, self.link, self.scale, self.name, self.about)
+        return Model, (self.layout, self.vector, self.link, self.stated_scale, self.name, self.about)
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {self.game.name} with {', '.join(self.features) or 'no features'}>"
@@ -59,8 +74,16 @@ class Model:
 
     @property
     def weights(self) -> dict[str, float]:
-        """Every weight by name, such as `squares.knight[e4]@endgame`."""
-        return dict(zip(self.layout.column_names(), self.vector.tolist()))
+        """A copy of every weight by name, such as `squares.knight[e4]@endgame`. `with_weights` changes them."""
+        return Weights(self.layout, self.vector)
+
+    def with_weights(self, weights: Mapping[str, float | Iterable[float]]) -> "Model":
+        """A new model with these weights changed. A name without `@phase` takes a number, or one for each phase."""
+        vector = self.vector.copy()
+        setter = WeightSetter(self.layout, vector)
+        for name, value in weights.items():
+            setter.set(name, value)
+        return Model(self.layout, vector, self.link, self.stated_scale, self.name)
 
     def evaluate(self, position: Position) -> float:
         """Eval for the side to move."""
@@ -73,18 +96,28 @@ class Model:
     def explain(self, position: Position) -> dict[str, float]:
         """What each feature adds to Eval, the largest first. Those that add nothing are left out."""
         self.check_game(position)
-        recorder = evaluator.new_recorder(self.layout)
-        turn = position.facts.turn
-        count = evaluator.compiled_list_features()(recorder, position.state, turn, turn)
-        slots, values = np.asarray(recorder.accumulator.touched)[:count], np.asarray(recorder.values)[:count]
+        found = self.listed(position.state, position.facts.turn, position.facts.turn)
+        parts = found.counts * found.weights * found.multiplier
+        order = np.argsort(-np.abs(parts), kind="stable")
+        return {self.layout.slot_name(int(found.slots[at])): float(parts[at]) for at in order if parts[at]}
+
+    def counts(self, state: State, turn: int) -> list[dict[str, float]]:
+        """For each seat, what it counts of each entry, with nothing of its opponent's taken off."""
+        seats = (self.listed(state, turn, seat, own_only=True) for seat in range(self.game.players))
+        return [dict(zip(map(self.layout.slot_name, one.slots.tolist()), one.counts.tolist())) for one in seats]
+
+    def listed(self, state: State, turn: int, viewer: int, own_only: bool = False) -> Listed:
+        """A position's features for one seat: less its opponent's in a duel, unless `own_only`."""
+        recorder = evaluator.new_recorder(self.layout, own_only=own_only, multiplied=False)
+        count = evaluator.compiled_list_features()(recorder, state, turn, viewer)
+        slots = np.asarray(recorder.accumulator.touched)[:count]
         by_phase = self.vector[self.layout.columns_by_slot[slots]]
         phase = recorder.views.phase
         if self.layout.tapered:
-            parts = values * (by_phase[:, 0] + (by_phase[:, 1] - by_phase[:, 0]) * phase)
+            weights = by_phase[:, 0] + (by_phase[:, 1] - by_phase[:, 0]) * phase
         else:
-            parts = values * by_phase[:, int(phase)]
-        order = np.argsort(-np.abs(parts), kind="stable")
-        return {self.layout.slot_name(int(slots[at])): float(parts[at]) for at in order if parts[at]}
+            weights = by_phase[:, int(phase)]
+        return Listed(slots, np.asarray(recorder.values)[:count], weights, phase, recorder.multiplier)
 
     def expected(self, score: float) -> float:
         """What a score is expected to bring: 0 (a loss) to 1 (a win) by the logistic link, else a payoff."""
@@ -92,7 +125,7 @@ class Model:
 
     def save(self, path: PathText) -> None:
         """Writes the model as JSON."""
-        write_model(path, self.layout, self.vector, self.link, self.scale, self.about)
+        write_model(path, self.layout, self.vector, self.link, self.stated_scale, self.about)
 
     def check_game(self, position: Position) -> None:
         if not isinstance(position, Position):
@@ -107,7 +140,7 @@ class Model:
             old = self.layout.terms.get(name)
             if old and old.term.shape == placed.term.shape and old.phases in (1, placed.phases):
                 placed.of(vector)[:] = old.of(self.vector)
-        return Model(layout, vector, self.link, self.scale, self.name)
+        return Model(layout, vector, self.link, self.stated_scale, self.name)
 
     @functools.cached_property
     def _tables(self) -> list[NDArray[np.float64]]:

@@ -12,6 +12,7 @@ from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_format import parse_document, reference_to
 from selfplay.evaluation.table_file import read_tables
+from selfplay.evaluation.weights import WeightSetter
 from selfplay.rules.contract import Game
 from selfplay.rules.loader import load_game, names_a_game
 from selfplay.storage.errors import SelfplayError, quoted, unknown
@@ -19,7 +20,7 @@ from selfplay.storage.files import BUNDLED, PathText, line_of_key, read_text
 from selfplay.storage.limits import MAX_WEIGHT_SIZE, real_number
 from selfplay.storage.sources import Source, permitted_source
 
-__all__ = ["bundled_models", "load_model", "reference_to", "resolve_reference", "zero_model"]
+__all__ = ["bundled_models", "load_model", "reference_to", "resolve_reference", "textbook_model", "zero_model"]
 
 
 def load_model(name: PathText | Model) -> Model:
@@ -44,6 +45,12 @@ def load_model(name: PathText | Model) -> Model:
 
 def bundled_models() -> list[str]:
     return sorted(f"{file.parent.name}/{file.stem}" for file in (BUNDLED / "models").glob("*/*.json"))
+
+
+def textbook_model(game: Game) -> Model | None:
+    """The game's hand-designed model, if it has one."""
+    name = f"{game.name}/textbook"
+    return _read(BUNDLED / "models" / f"{name}.json", name) if game.is_built_in and name in bundled_models() else None
 
 
 def zero_model(game: Game) -> Model:
@@ -75,26 +82,14 @@ def _read(path: Path, name: str) -> Model:
         vector = np.zeros(layout.column_count)
         if document.tables:
             read_tables(document.tables, path, layout, vector)
-        seen = set()
+        setter = WeightSetter(layout, vector)
         for key, value in document.weights.items():
-            placed, entry = layout.find(key)
-            if (placed.name, entry) in seen:
-                raise SelfplayError(f"{quoted(key)} is given twice")
-            seen.add((placed.name, entry))
-            placed.of(vector)[entry] = _weights_by_phase(key, value, layout.phases[: placed.phases])
+            setter.set(key, value)
         key = "scale"
-        scale = real_number("the scale", document.scale, 1e-6, MAX_WEIGHT_SIZE)
+        scale = None if document.scale is None else real_number("the scale", document.scale, 1e-6, MAX_WEIGHT_SIZE)
         key = "link"
         return Model(layout, vector, document.link.lower(), scale, name, document.about)
     except SelfplayError as error:
         if error.path is not None:
             raise
         raise SelfplayError(error.cause, path, line_of_key(text, key)) from None
-
-
-def _weights_by_phase(name: str, given: Any, phases: tuple[str, ...]) -> list[float]:
-    values = given if isinstance(given, list) else [given]
-    if len(values) not in (1, len(phases)):
-        several = f", or one for each of {', '.join(phases)}" * (len(phases) > 1)
-        raise SelfplayError(f"{quoted(name)} takes one number{several}")
-    return [real_number(f"the weight of {quoted(name)}", one, -MAX_WEIGHT_SIZE, MAX_WEIGHT_SIZE) for one in values]

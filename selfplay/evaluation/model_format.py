@@ -30,8 +30,8 @@ class Document(msgspec.Struct, kw_only=True):
     game: str | dict[str, Any]
     features: list[str | dict[str, Any]]
     link: str = "logistic"
-    scale: float = 1.0
-    stages: list[str] | None = None  # the names of the phases
+    scale: float | None = None
+    stages: list[Any] | None = None  # the names of the phases
     tables: TablesEntry | None = None
     weights: dict[str, Any]
 
@@ -63,12 +63,12 @@ def reference_to(thing: Game | Group) -> str | dict[str, str]:
 
 
 def write_model(
-    path: PathText, layout: Layout, vector: NDArray[np.float64], link: str, scale: float, about: dict[str, Any]
+    path: PathText, layout: Layout, vector: NDArray[np.float64], link: str, scale: float | None, about: dict[str, Any]
 ) -> None:
     """One weight a line; those that are zero are left out. The user's files that it needs are copied beside it."""
     head: dict[str, Any] = {"format": FORMAT, "version": VERSION, "about": about}
     head |= {"game": reference_to(layout.game), "features": [reference_to(group) for group in layout.groups]}
-    head |= {"link": link, "scale": scale, "stages": layout.phases}
+    head |= {"link": link} | ({} if scale is None else {"scale": scale}) | {"stages": layout.phases}
     large = [placed for placed in layout.terms.values() if placed.term.size >= LARGE_TERM]
     lines = [
         f"  {json.dumps(placed.entry_name(entry))}: {json.dumps(values if len(set(values)) > 1 else values[0])}"

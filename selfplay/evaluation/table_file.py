@@ -22,6 +22,7 @@ from selfplay.storage.files import read_bytes, write_file
 
 LARGE_TERM = 2000  # entries; a smaller term is written in the JSON itself
 _HEADER = b"selfplay-tables 1\n"
+_HEAD_BYTES = 2**20  # of a model, within which it names its tables
 
 
 class TablesEntry(msgspec.Struct):
@@ -45,9 +46,21 @@ def write_tables(terms: list[Placed], vector: NDArray[np.float64], model_path: P
     write_file(model_path.with_name(name), data)
     yield {"tables": {"file": name, "sha256": digest, "terms": [placed.name for placed in terms]}}
     for older in model_path.parent.glob(f"{glob.escape(model_path.stem)}.{'[0-9a-f]' * 12}.tables"):
-        if older.name != name:
-            with suppress(OSError):
+        with suppress(OSError):
+            if older.name != name and not _is_wanted(older, model_path.stem):
                 older.unlink()
+
+
+def _is_wanted(tables: Path, stem: str) -> bool:
+    """Whether another model beside it, such as a copy made by hand, names this file."""
+    others = [*tables.parent.glob("*.json"), *tables.parent.glob(f"*{glob.escape(stem)}*")]
+    ending = tables.name[len(stem) :].encode()
+    for other in others:
+        if other.is_file():
+            with other.open("rb") as file:
+                if ending in file.read(_HEAD_BYTES):
+                    return True
+    return False
 
 
 def read_tables(entry: TablesEntry, model_path: Path, layout: Layout, vector: NDArray[np.float64]) -> None:
@@ -65,5 +78,7 @@ def read_tables(entry: TablesEntry, model_path: Path, layout: Layout, vector: ND
         for term in entry.terms:
             part = vector[layout.terms[term].columns]
             part[:] = np.frombuffer(reader.read(part.nbytes), "<f8").reshape(part.shape)
+        if reader.read(1):
+            raise ValueError
     except (ValueError, zstandard.ZstdError):
         raise SelfplayError("its tables do not fit the model's terms", path) from None

@@ -80,8 +80,8 @@ def _axes_of(given: int | Iterable[str] | Term) -> Iterator[Axis]:
         yield Axis(_Numbers(size), steps(size) if size <= 64 else ())
     else:
         labels = tuple(map(str, given))
-        if len({label.lower() for label in labels}) < len(labels) or any("[" in s or "]" in s for s in labels):
-            raise SelfplayError(f"a table's names must differ and have no brackets: {quoted(labels)}")
+        if len(set(labels)) < len(labels) or any("][" in label for label in labels):
+            raise SelfplayError(f"a table's names must differ, and none may hold '][': {quoted(labels)}")
         yield Axis(labels)
 
 
@@ -96,6 +96,26 @@ def cells_of(grid: Grid, mirrored: bool = True) -> Term:
     pairs |= {(cell, cell + grid.width) for cell in range(grid.size - grid.width)}
     images = [(cell, cell + grid.width - 1 - 2 * (cell % grid.width)) for cell in range(grid.size) if mirrored]
     return Term((Axis(grid.names, (*sorted(pairs), *images), grid),))
+
+
+class _FoldedCells(tuple[str, ...]):
+    """The names of some cells, each of which also answers to those of its mirror images."""
+
+    aliases: Mapping[str, str]
+
+    def index(self, value: Any, start: Any = 0, stop: Any = None) -> int:
+        return super().index(self.aliases.get(value, value))
+
+
+def folded(grid: Grid) -> Term:
+    """A table with one weight for each cell and its mirror images, named after the first of them and in that order."""
+    first = [min(images) for images in zip(*grid.symmetries())]
+    kept = sorted(set(first))
+    labels = _FoldedCells(grid.names[cell] for cell in kept)
+    labels.aliases = {name: grid.names[cell] for name, cell in zip(grid.names, first)}
+    touching = {(first[one], first[other]) for one, other in cells_of(grid, mirrored=False).axes[0].alike}
+    alike = sorted((kept.index(one), kept.index(other)) for one, other in touching if one < other)
+    return Term((Axis(labels, tuple(alike)),))
 
 
 def tapered(term: Term) -> Term:
@@ -125,6 +145,7 @@ class Features(DeclaredFeatures):
     describe: Describe
     terms: Mapping[str, Term]
     once: bool = False
+    multipliers: tuple[Callable[[Any, Any], float], ...] = ()
 
     def __repr__(self) -> str:
         """With no address: a group called `pawns` that reads `us.pawns` has this in its key in the compile cache."""
@@ -134,6 +155,9 @@ class Features(DeclaredFeatures):
         """Two functions of one file, as one."""
         if shared := sorted(self.terms.keys() & other.terms.keys()):
             raise SelfplayError(f"the term {shared[0]!r} is declared twice")
+        multipliers = self.multipliers + other.multipliers
+        if not (self.terms and other.terms):
+            return dataclasses.replace(self if self.terms else other, multipliers=multipliers)
         if self.once != other.once:
             raise SelfplayError("functions with and without once=True belong in separate files")
         first, second = self.describe, other.describe
@@ -142,7 +166,7 @@ class Features(DeclaredFeatures):
             first(us, them, f)
             second(us, them, f)
 
-        return Features(both, {**self.terms, **other.terms}, self.once)
+        return Features(both, {**self.terms, **other.terms}, self.once, multipliers)
 
 
 def features(*, once: bool = False, **terms: Term) -> Callable[[Describe], Features]:
@@ -163,3 +187,13 @@ def _declare(terms: Mapping[str, Term], once: bool, describe: Describe) -> Featu
     if not inspect.isfunction(describe) or len(inspect.signature(describe).parameters) != 3:
         raise SelfplayError("a feature function takes three arguments: (us, them, f)")
     return Features(describe, terms, once)
+
+
+def multiplier(function: Callable[[Any, Any], float]) -> Features:
+    """Marks a function of `(us, them)` that gives a fixed factor for all of Eval, from 0 to 1, as in a drawish ending.
+
+    It is called for each seat, and the smallest answer of any seat or group applies. Eval stays linear in the weights.
+    """
+    if not inspect.isfunction(function) or len(inspect.signature(function).parameters) != 2:
+        raise SelfplayError("a multiplier is a function of two arguments: (us, them)")
+    return Features(lambda us, them, f: None, {}, multipliers=(function,))

@@ -2,6 +2,7 @@
 
 import dataclasses
 import functools
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -29,6 +30,8 @@ def with_board_defaults(game: Game) -> Game:
     defaults: dict[str, Any] = {"piece": piece, "marks": marks, "cells": game.cells or notation.cells}
     if game.move_text is Game.move_text:
         defaults["move_text"] = notation.move_text
+        if grid.from_to and not game.read_move:
+            defaults["read_move"] = notation.read_move
     if not (game.piece or game.read_position or game.observe) and set(fields_of(game.state)) == {"cells", "turn"}:
         defaults |= {"read_position": notation.read_position, "write_position": notation.write_position}
     if not game.seat_names and len(marks) == game.players:
@@ -79,7 +82,15 @@ class _Notation:
         return [letters[self._compiled_piece(state, cell)] for cell in range(self.grid.size)]
 
     def move_text(self, state: State, move: int) -> str:
-        return self.grid.names[move] if 0 <= move < self.grid.size else str(move)
+        return "".join(self.grid.names[cell] for cell in self.grid.move_cells(move)) or str(move)
+
+    def read_move(self, state: State, text: str) -> int | None:
+        """Such as a2-a3, a2xb3 or a2 a3."""
+        names = self.grid.names
+        cells = re.fullmatch(r"(\D\d+)\s*[-–x:]?\s*(\D\d+)", text.lower())
+        if not cells or cells[1] not in names or cells[2] not in names:
+            return None
+        return names.index(cells[1]) * self.grid.size + names.index(cells[2])
 
     @property
     def _seats(self) -> list[str]:

@@ -18,6 +18,7 @@ from selfplay.search import determinization, expectiminimax, maxn, open_root
 from selfplay.search.deepening import new_alpha_beta
 from selfplay.search.expected_value import ExpectedValueSearch, Outcome
 from selfplay.search.limit import Limit
+from selfplay.search.scale import search_scale
 from selfplay.search.scores import MAX_PLY
 from selfplay.search.searcher import WORDS_PER_MOVE, Frame, Searcher, lay_out_frames
 from selfplay.search.techniques import chosen_techniques
@@ -41,7 +42,7 @@ def new_searcher(model: Model, hash_megabytes: float, stop: Stop) -> Searcher:
     searcher.rules = game.rules
     searcher.evaluator = model.new_evaluator()
     searcher.random = Random()
-    searcher.scale = model.scale
+    searcher.scale = search_scale(model)
     searcher.is_logistic = model.link == "logistic"
     searcher.stop = stop
     searcher.frames = Block(Frame, _FRAMES)

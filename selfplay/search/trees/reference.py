@@ -11,6 +11,7 @@ from selfplay.rules.contract import CHANCE
 from selfplay.rules.position import Position
 from selfplay.search.engine import WIN
 from selfplay.search.expected_value import ALMOST, depth_after
+from selfplay.search.scale import search_scale
 from selfplay.search.searcher import as_result
 from selfplay.search.setup import highest_value, suits_alpha_beta
 from selfplay.search.trees import textbook
@@ -107,5 +108,5 @@ class _Grower:
         top = highest_value(self.model) * ALMOST
         if position.result is not None:
             return as_result(position.result[seat], is_logistic)
-        expected = self.model.expected(self._evaluate(position, seat))
+        expected = self.model.expected(self._evaluate(position, seat) * self.model.scale / search_scale(self.model))
         return min(max(-top, 2 * expected - 1 if is_logistic else expected), top)
