@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from selfplay.native.structs import bytes_of
-from selfplay.regression.labels import Labels
+from selfplay.regression.labels import POSITION, Labels
 from selfplay.rules.contract import Game
 from selfplay.rules.random_positions import States
 from selfplay.storage.errors import SelfplayError, quoted
@@ -88,4 +88,4 @@ def _parsed_lines(
         except SelfplayError as error:
             notices.skip(error.cause, path, number)
         else:
-            yield number, bytes_of(position.state), parts[2].encode()
+            yield number, bytes_of(position.state), (POSITION + parts[2]).encode()

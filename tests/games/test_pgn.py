@@ -166,3 +166,51 @@ def test_whatever_is_read_from_a_mangled_file_is_a_legal_game(edits):
         for move, fen in zip(game.moves.tolist(), later):
             board.push_uci(CHESS.move_text(None, move))
             assert board.fen() == fen
+
+
+@pytest.mark.parametrize(
+    ("name", "positions"),
+    [("novelty_mark.pgn", 12), ("joined_glyph.pgn", 10), ("ep_suffix.pgn", 10), ("en_dash_castling.pgn", 14)],
+)
+def test_annotated_games_are_read_whole(name, positions):
+    assert read(INPUTS / name, strict=True)[1] == [0] * 4 + [1] * (positions - 4)
+
+
+PLAIN = "1. e4 a6 2. e5 d5 3. exd6 Nf6 4. dxc7 e6 5. cxb8=N Be7 6. Nf3 O-O 7. Rg1 Re8 8. a3 h6 1-0"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+@pytest.mark.parametrize(
+    ("plain", "written"),
+    [
+        *[("exd6", f"exd6{mark}") for mark in ("ep", " ep", "e.p.", " e.p.!", "ep!?", " EP", "(ep)", "e.p.±")],
+        *[("a6", f"a6{mark}") for mark in ("N", " N", "!N", "N!", " TN", "±", "+-", "+/=", "=", " –+", "²", "$146")],
+        *[("a6", f"1{dots}a6") for dots in ("…", "… ", ". … ", " … ")],
+        *[("O-O", castling) for castling in ("0–0", "O—O", "O-ON", "0-0±")],
+        *[("cxb8=N", move) for move in ("cxb8N", "cxb8=NN", "c×b8=N=")],
+        ("Re8", "Re8N"),
+    ],
+)
+def test_an_annotation_never_changes_the_move(tmp_path, plain, written, encoding):
+    expected = read(saved(tmp_path, PLAIN), strict=True)[0]
+    assert read(saved(tmp_path, PLAIN.replace(plain, written).encode(encoding)), strict=True)[0] == expected
+
+
+def test_a_figurine_may_be_a_promotion_and_a_lone_n_is_not_guessed_at(tmp_path):
+    assert read(saved(tmp_path, PLAIN.replace("=N", "=♘")), strict=True)[0] == read(saved(tmp_path, PLAIN))[0]
+    assert "ambiguous" in read(saved(tmp_path, '[Event "x"]\n\n1. N f3 d5 1-0'))[2].first[0]
+
+
+@pytest.mark.parametrize("aside", [" {odds}\n", "\n% a note\n", "\n; a note\n\n", '\n{two\n[Lines "x"]\n} {and more}'])
+def test_a_comment_between_tags_loses_none_of_them(tmp_path, aside):
+    odds = (INPUTS / "comment_between_tags.pgn").read_text().replace(" {queen odds}\n% a note\n", aside)
+    atomic = f'[Variant "Atomic"]{aside}[Result "1-0"]\n\n1. e4 1-0\n\n'
+    fens, scores, skipped = read(saved(tmp_path, f'{odds}\n{atomic}[Event "no moves"]{aside}{SHORT}'))
+    assert (fens[0].split()[0][-8:], fens[4], scores) == ("RNB1KBNR", chess.STARTING_FEN, [0] * 8)
+    assert ["variant" in cause for cause in skipped.first] == [True, False]
+
+
+def test_stray_text_between_tags_spoils_the_whole_game(tmp_path):
+    text = (INPUTS / "comment_between_tags.pgn").read_text().replace("{queen odds}", "queen odds")
+    fens, _, skipped = read(saved(tmp_path, f"{text}\n{SHORT}"))
+    assert (len(fens), skipped.count) == (4, 1)

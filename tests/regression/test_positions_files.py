@@ -53,11 +53,34 @@ def saved(tmp_path, text, encoding="utf-8"):
         ("FEN,Result", "{fen},{score}"),
         ("result\tfen\teval", "{score}\t{fen}\t0"),
         ("fen;result", '"{fen}";{comma}'),
+        ("", "{epd} {whole}"),
+        ("", "{epd} {comma}"),
+        ("", "[{score}] {fen}"),
+        ("", "{fen} e2e4 {word}"),
+        ("", "{epd} bm e4; {word}"),
+        ("", '{fen}; c9 "{word}";'),
+        ("", '{epd} c0 "a; c9 0-1; [1]"; c1 1/2; c2 {word}; id "1-0";'),
+        ("", '{epd} c0 Cup; 1/2 final; c1 "{score}";'),
+        ("", '{epd} c1 "1-0"; c9 "{word}";'),
+        ("note,fen,result", '"a\tb; c",{fen},{score}'),
+        ("", "a;b,{fen},c\td,{score}"),
+        ("", 'me@home/a/b/c/d,{fen},"won 1-0, [1]",{whole}'),
+        ("fen,match,result", "{fen},0-1,{score}"),
+        ("", '{fen},"two\r\n""lines"",\n1-0",{word}'),
+        ('"a\nnote";fen;result', '"x\ny";{fen};{comma}'),
+        ("", '{fen},5" disk,{score}'),
     ],
 )
 def test_each_layout_gives_the_same_positions_and_labels(tmp_path, header, line, encoding):
     lines = [
-        line.format(fen=fen, epd=four_fields(fen), score=score, word=WORDS[score], comma=str(score).replace(".", ","))
+        line.format(
+            fen=fen,
+            epd=four_fields(fen),
+            score=score,
+            word=WORDS[score],
+            comma=str(score).replace(".", ","),
+            whole=f"{score:g}",
+        )
         for fen, score in zip(FENS, SCORES)
     ]
     fens, scores, notices = read(saved(tmp_path, "\r\n\r\n".join([header, *lines]), encoding))
@@ -66,6 +89,25 @@ def test_each_layout_gives_the_same_positions_and_labels(tmp_path, header, line,
 
 def test_a_label_is_never_taken_from_the_board():
     assert read(INPUTS / "label_inside_fen.epd")[1] == [0, 1, 0.5]
+
+
+def test_a_result_is_a_whole_operand():
+    _, scores, notices = read(INPUTS / "result_in_comment.epd")
+    assert (scores, notices.skipped.count) == ([1, 0, 1], 1)
+    assert sorted(read(INPUTS / "four_fields_whole_label.txt")[1]) == [0] * 8 + [0.5] * 2 + [1] * 2
+
+
+@pytest.mark.parametrize(
+    "rest", ['c0 "1-0"; c1 "0-1";', "acd 1;", 'id "1-0";', "c0 won 1-0", "round 1/2;", 'c0 "a; 1-0; b"; id 1;']
+)
+def test_what_only_looks_like_a_result_is_none(tmp_path, rest):
+    assert read(saved(tmp_path, f"{four_fields(FENS[0])} {rest}\n"))[1] == []
+
+
+def test_a_row_with_a_line_break_may_lie_in_two_blocks():
+    blocks = [f'{FENS[0]},"a\nb",1\n{FENS[1]},"c\n', f'd",0\n{FENS[2]},"never closed,1\n', f"{FENS[3]},e,1"]
+    rows = list(read_rows(map(str.encode, blocks), "blocks", Notices(strict=True)))
+    assert [line for part in rows for line in part.lines] == [1, 3, 5, 6]
 
 
 def test_bad_lines_are_counted_with_their_places(tmp_path):

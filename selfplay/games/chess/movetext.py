@@ -1,8 +1,9 @@
 """The compiled half of the PGN reader: it plays the main line of one game, and steps over everything else."""
 
-from selfplay.games.chess.board import Board, play
+from selfplay.games.chess.bitboards import knight_attacks
+from selfplay.games.chess.board import KNIGHT, PAWN, Board, origin_of, play, target_of
 from selfplay.games.chess.fen import Cursor
-from selfplay.games.chess.san import Habit, find_move, has_move
+from selfplay.games.chess.san import AMBIGUOUS, Habit, find_move, has_move
 from selfplay.native.build import lazily_built
 from selfplay.native.primitives import copy, local
 from selfplay.native.structs import Byte, Span, Table, array
@@ -13,7 +14,11 @@ OPEN_COMMENT, UNEVEN_BRACKETS, TOO_LONG = -4, -5, -6
 GOES_ON, MATE, STALEMATE = range(3)
 
 _NEWLINE, _QUOTE, _DOT, _STAR, _DOLLAR, _PERCENT, _SEMICOLON, _DASH, _ZERO, _ONE = b'\n".*$%;-01'
-_OPEN_BRACE, _CLOSE_BRACE, _OPEN_ROUND, _CLOSE_ROUND, _OPEN_SQUARE, _E, _P = b"{}()[ep"
+_OPEN_BRACE, _CLOSE_BRACE, _OPEN_ROUND, _CLOSE_ROUND, _OPEN_SQUARE, _E, _P, _N, _R, _T = b"{}()[epNRT"
+_SMALL = 32  # the bit that makes a letter lower case
+# What may follow a move in one word: checks, and glyphs such as !?, +/- and ±.
+_IS_GLYPH = Table(bool, (byte > 127 or byte in b"+#!?=/-~<>^" for byte in range(256)))
+_IS_IN_NAME = Table(bool, (bytes([byte]).isalnum() or byte in b"_- \t" for byte in range(256)))
 _ENDS_WORD = Table(bool, (byte <= 32 or byte in b".,{}()[;$*" for byte in range(256)))
 _IS_LETTER = Table(bool, (bytes([byte]).isalpha() for byte in range(256)))
 _IS_DIGIT = Table(bool, (bytes([byte]).isdigit() for byte in range(256)))
@@ -26,6 +31,7 @@ class Movetext(Cursor):
     moves: Span[int]
     # What was found, in the order of the names below. They are one array so that Python fetches them at once.
     found: Span[int] = array(7)
+    follows_lone_n: bool  # whether the last word was N, which marks a novelty unless it is a knight's letter
 
 
 PLIES, ENDING, RESULT_AT, RESULT_END, PROBLEM, PROBLEM_AT, PROBLEM_END = range(7)
@@ -43,7 +49,7 @@ def _is_tag(text: Span[Byte], at: int) -> bool:
     if text[at] != _OPEN_SQUARE:
         return False
     for byte in text[at + 1 : min(at + 40, len(text))]:
-        if not (_IS_LETTER[byte] or byte == 32):
+        if not _IS_IN_NAME[byte]:
             return byte == _QUOTE
     return False
 
@@ -87,11 +93,34 @@ def _is_result(word: Span[Byte]) -> bool:
     return word[0] == _ONE or (word[0] == _ZERO and word[len(word) - 1] == _ONE)
 
 
+def _without_glyphs(word: Span[Byte]) -> Span[Byte]:
+    end = len(word)
+    while end > 0 and _IS_GLYPH[word[end - 1]]:
+        end -= 1
+    return word[:end]
+
+
+def _without_suffixes(word: Span[Byte]) -> Span[Byte]:
+    """Less its glyphs and its "ep", or the e of "e.p."."""
+    word = _without_glyphs(word)
+    end = len(word)
+    if end >= 2 and word[end - 1] | _SMALL == _P and word[end - 2] | _SMALL == _E:
+        return _without_glyphs(word[: end - 2])
+    return _without_glyphs(word[: end - 1]) if (end == 1 or end > 4) and word[end - 1] | _SMALL == _E else word
+
+
+def _is_editors_mark(word: Span[Byte]) -> bool:
+    """N or TN for a novelty, RR for an editor's remark, or the p of "e.p."."""
+    if len(word) == 1:
+        return word[0] == _N or word[0] | _SMALL == _P
+    return len(word) == 2 and ((word[0] == _T and word[1] == _N) or (word[0] == _R and word[1] == _R))
+
+
 def _is_decoration(word: Span[Byte]) -> bool:
-    """A move number, a glyph such as $1, ! or +-, or half of "e.p."."""
-    if word[0] == _DOLLAR or (len(word) <= 2 and (word[0] == _P or (word[0] == _E and word[len(word) - 1] == _P))):
+    """A move number, a glyph such as $1, ! or +-, an editor's mark, or "ep"."""
+    if word[0] == _DOLLAR or _is_editors_mark(_without_glyphs(word)):
         return True
-    if len(word) == 1 and word[0] == _E:
+    if _IS_LETTER[word[0]] and len(_without_suffixes(word)) == 0:
         return True
     digits = dashes = 0
     for byte in word:
@@ -102,10 +131,25 @@ def _is_decoration(word: Span[Byte]) -> bool:
     return digits == len(word) or (digits == 0 and dashes < max(len(word), 2))  # "--" is a null move.
 
 
+def _find_annotated(board: Board, word: Span[Byte], habit: Habit) -> int:
+    """A last N is a promotion if it can be, and else marks a novelty."""
+    word = _without_suffixes(word)
+    move = find_move(board, word, habit)
+    if move < 0 and len(word) > 2 and word[len(word) - 1] == _N:
+        return find_move(board, _without_suffixes(word[: len(word) - 1]), habit)
+    return move
+
+
+def _knight_could_replace(board: Board, move: int) -> bool:
+    knights = board.pieces[KNIGHT] & board.colours[board.side]
+    return board.squares[origin_of(move)] == PAWN and len(knight_attacks(target_of(move)) & knights) > 0
+
+
 def _play_word(game: Movetext, word: Span[Byte], habit: Habit) -> None:
     plies = game.found[PLIES]
-    has_en_passant_mark = len(word) > 4 and word[len(word) - 1] == _E and game.peek() == _DOT
-    move = find_move(game.boards[plies], word[: len(word) - has_en_passant_mark], habit)
+    move = _find_annotated(game.boards[plies], word, habit)
+    if move >= 0 and game.follows_lone_n and _knight_could_replace(game.boards[plies], move):
+        move = AMBIGUOUS
     if move < 0 or plies == MOST_PLIES:
         _complain(game, move if move < 0 else TOO_LONG, game.at - len(word))
         return
@@ -129,6 +173,7 @@ def _read_main_line(game: Movetext) -> None:
         elif byte in (_OPEN_ROUND, _CLOSE_ROUND):
             opened_at = opened_at if depth else game.at
             depth += 1 if byte == _OPEN_ROUND else -1
+            game.follows_lone_n = False
             game.at += 1
         elif depth or (_ENDS_WORD[byte] and byte != _DOLLAR and byte != _STAR):
             game.at += 1
@@ -140,6 +185,7 @@ def _read_main_line(game: Movetext) -> None:
                 return
             if not game.found[PROBLEM] and not _is_decoration(word):
                 _play_word(game, word, habit)
+            game.follows_lone_n = len(word) == 1 and word[0] == _N
         if depth < 0:
             _complain(game, UNEVEN_BRACKETS, opened_at)
             depth = 0
@@ -150,6 +196,7 @@ def _read_main_line(game: Movetext) -> None:
 def _read(game: Movetext, at: int) -> int:
     """Gives the place where the game ends."""
     game.at = at
+    game.follows_lone_n = False
     for index in range(len(game.found)):
         game.found[index] = 0
     _read_main_line(game)

@@ -16,11 +16,18 @@ from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.files import PathText, decode
 from selfplay.storage.notices import Notices
 
+# A comment, or a line that is escaped with %.
+_ASIDES = re.compile(rb"(?:\s*+(?:\{(?:[^{}]*+|[^}\n]*+)\}|[;%][^\n]*+))++")
 _LONGEST_GAME = 2**20  # bytes; so much is kept in memory beyond the start of the game being read
 _MOST_TAGS = 500
 # A name, and a value in quotes or, failing that, the rest of the line.
 _TAG = re.compile(rb'\s*+\[[ \t]*+([A-Za-z][\w-]*+)[ \t]*+(?:"((?:[^"\\\n]++|\\.)*+)"[ \t]*+\]|([^\n]*+))')
 _STANDARD_CHESS = {"", "?", "chess", "standard", "normal", "classical", "from position", "fromposition"}
+_ONCE_A_GAME = {b"event", b"site", b"white", b"black", b"result", b"fen"}
+_AS_TYPED = dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("\u2002\u2003\u2009\u200b\u202f", " ") | {"…": "...", "×": "x"}
+_PROMOTION_FIGURINE = re.compile(rb"\xe2(?<=[18=]\xe2)\x99([\x95-\x98\x9b-\x9e])(?![a-h1-8x])")
+_WINDOWS_PUNCTUATION = re.compile(rb"[\x85\x96\x97\xa0\xd7](?<=[ -~].)(?![\x80-\xbf])")  # and no part of UTF-8
+_WINDOWS_AS_TYPED = {b"\x85": b"...", b"\x96": b"-", b"\x97": b"-", b"\xa0": b" ", b"\xd7": b"x"}
 _PROBLEMS = {
     san.UNREADABLE: "{} is not a move (pieces are written K, Q, R, B and N)",
     san.ILLEGAL: "the move {} is illegal",
@@ -51,6 +58,16 @@ def read_games(blocks: Iterable[bytes], path: PathText, notices: Notices) -> Ite
     yield from reader.games(leaving=0)
 
 
+def _as_typed(block: bytes) -> bytes:
+    """With a word processor's dashes, ellipses and spaces made plain, in UTF-8 or Windows Latin-1."""
+    if block.isascii():
+        return block
+    for typeset, typed in _AS_TYPED.items():
+        block = block.replace(typeset.encode(), typed.encode())
+    block = _PROMOTION_FIGURINE.sub(lambda found: b"%c" % b"QRBN"[(found[1][0] - 0x95) % 6], block)
+    return _WINDOWS_PUNCTUATION.sub(lambda found: _WINDOWS_AS_TYPED[found[0]], block)
+
+
 class _Reader:
     def __init__(self, path: PathText, notices: Notices) -> None:
         self.path = path
@@ -67,7 +84,7 @@ class _Reader:
 
     def extend(self, block: bytes) -> None:
         self._line_at(self.at)
-        self.text = self.text[self.at :] + block
+        self.text = self.text[self.at :] + _as_typed(block)
         self.at = 0
         self._counted_to = 0
         self._movetext.text = np.frombuffer(self.text, np.uint8)
@@ -100,6 +117,8 @@ class _Reader:
         plies, ending, result_at, result_end, problem, problem_at, problem_end = self._found.tolist()
         if not (tags or plies or result_end > result_at + 1):
             return None
+        if tags and not (plies or result_end) and self._pass_rest_of_game(tags):
+            refusal = "there is text among the game's tags; put it in braces"
         if refusal:
             raise SelfplayError(refusal, line=line)
         if problem:
@@ -113,7 +132,19 @@ class _Reader:
         return PgnGame(line, self._boards.memory[: plies + 1].copy(), self._moves[:plies].copy(), score, doubt)
 
     def _read_tags(self) -> dict[bytes, bytes]:
-        """By their names in lower case. A name that comes again after a blank line starts the next game."""
+        """By their names in lower case. Comments between them are passed over, unless they part two games."""
+        tags = self._read_run_of_tags()
+        while tags and len(tags) < _MOST_TAGS and (asides := _ASIDES.match(self.text, self.at)):
+            end_of_tags, self.at = self.at, asides.end()
+            more = self._read_run_of_tags()
+            if not more or tags.keys() & more.keys() & _ONCE_A_GAME:
+                self.at = end_of_tags
+                break
+            tags |= more
+        return tags
+
+    def _read_run_of_tags(self) -> dict[bytes, bytes]:
+        """A name that comes again after a blank line starts the next game."""
         tags: dict[bytes, bytes] = {}
         has_gap = False
         while len(tags) < _MOST_TAGS and (tag := _TAG.match(self.text, self.at)):
@@ -125,6 +156,16 @@ class _Reader:
             tags[name] = value if rest is None else rest.strip(b" \t\"']")
             self.at = tag.end()
         return tags
+
+    def _pass_rest_of_game(self, tags: dict[bytes, bytes]) -> bool:
+        """If the same game's tags go on after some stray text, passes over them and its moves."""
+        interrupted_at = self.at
+        more = self._read_run_of_tags()
+        if not more or tags.keys() & more.keys() & _ONCE_A_GAME:
+            self.at = interrupted_at
+            return False
+        self.at = movetext.compiled_read()(self._movetext, self.at)
+        return True
 
     def _set_up(self, tags: dict[bytes, bytes], line: int) -> str:
         """Puts the first position in place, or says why the game cannot be read."""
