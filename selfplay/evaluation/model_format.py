@@ -15,6 +15,7 @@ from selfplay.evaluation.table_file import LARGE_TERM, TablesEntry, write_tables
 from selfplay.rules.contract import Game
 from selfplay.storage.errors import SelfplayError, unknown
 from selfplay.storage.files import PathText, line_of_key, parse_json, write_file
+from selfplay.storage.outputs import check_not_kept
 from selfplay.storage.sources import keep_beside
 
 FORMAT = "selfplay-model"
@@ -66,6 +67,7 @@ def write_model(
     path: PathText, layout: Layout, vector: NDArray[np.float64], link: str, scale: float | None, about: dict[str, Any]
 ) -> None:
     """One weight a line; those that are zero are left out. The user's files that it needs are copied beside it."""
+    check_not_kept(path)
     head: dict[str, Any] = {"format": FORMAT, "version": VERSION, "about": about}
     head |= {"game": reference_to(layout.game), "features": [reference_to(group) for group in layout.groups]}
     head |= {"link": link} | ({} if scale is None else {"scale": scale}) | {"stages": layout.phases}

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, atomic_file
+from selfplay.storage.outputs import check_target
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")  # Okabe and Ito's, for any eyes
 _FORMATS = ("png", "svg", "pdf")
@@ -35,6 +36,7 @@ def save_figure(figure: Figure, path: PathText) -> None:
     kind = Path(path).suffix.lower().lstrip(".")
     if kind not in _FORMATS:
         raise SelfplayError("a picture's name must end in .png, .svg or .pdf", path)
+    check_target(path)
     with atomic_file(path) as file:
         figure.savefig(file, format=kind, dpi=110)
 

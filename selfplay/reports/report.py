@@ -17,6 +17,7 @@ from selfplay.reports.figures import colour, panel_address
 from selfplay.reports.sample_game import SampleGame, sample_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, write_file
+from selfplay.storage.outputs import check_target
 from selfplay.training.piece_values import piece_values, values_in_own_games
 from selfplay.training.rating import baseline_for
 from selfplay.training.run import RunFolder
@@ -43,6 +44,7 @@ class _RunSection:
 
 
 def write_report(runs: Sequence[RunFolder], path: PathText) -> None:
+    check_target(path, inputs=runs)
     models = [_latest_model(run) for run in runs]
     if len({model.game.name for model in models}) > 1:
         games = " and ".join(dict.fromkeys(model.game.name for model in models))
