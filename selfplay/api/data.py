@@ -1,55 +1,58 @@
 """Learning from files of games or labelled positions, or from the games of a run."""
 
-import logging
+import dataclasses
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from selfplay.api.runs import Run
 from selfplay.evaluation.model import Model
+from selfplay.regression.dataset import Dataset
 from selfplay.regression.design import Design
-from selfplay.regression.fitting import Fitter, mean_loss
+from selfplay.regression.fitting import Fitter, mean_loss, row_losses
+from selfplay.regression.other_estimators import choose_estimator, link_for
+from selfplay.regression.rows import Rows
+from selfplay.regression.validation import held_out_stretches
 from selfplay.rules.contract import Game
 from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
-from selfplay.storage.limits import real_number
+from selfplay.storage.limits import MAX_PENALTY, real_number
+from selfplay.storage.progress import Callback, reporter
 from selfplay.training.refit import StoredGames
 from selfplay.training.starting import starting_model
-from selfplay.training.user_data import Counts, read_rows
+from selfplay.training.user_data import Counts, DataReader
 from selfplay.workers.pool import Workers
 
-_log = logging.getLogger("selfplay")
+__all__ = ["Dataset", "Fit", "dataset", "fit"]
+
 _TOLERANCE = 0.01  # standard errors from the optimum
+_ONE_HELD_OUT_IN = 10
+_SHARE_FOR_READING = 0.6  # of the progress
 
 Files = PathText | Run | Iterable[PathText | Run]
 
 
 @dataclass(frozen=True, repr=False)
 class Fit:
-    """A model fitted to files, and what was in them."""
+    """A model fitted to files, and what was in them. A loss is the mean cross-entropy, or half squared error."""
 
     model: Model
     counts: Counts
-    loss: float  # the mean over the positions used: cross-entropy, or half the squared error
+    loss: float  # on the positions that it was fitted to
+    validation_loss: float | None = None  # on a tenth of the games, of a fit to the rest; None for a single game
 
     def __repr__(self) -> str:
-        return f"{self.counts}\nFitted {len(self.model.vector):,} weights, with a loss of {self.loss:.5f}."
-
-
-@dataclass(frozen=True)
-class Dataset:
-    """A regression problem: the mover's expected score is `expit(matrix @ weights / scale)`."""
-
-    matrix: Any  # a SciPy CSR array with a row for each quiet position, as its mover sees it
-    targets: NDArray[np.float64]  # the mover's result: from 0 to 1 or, from a run that learns points, in points
-    games: NDArray[np.int64]  # equal for the rows of one game, to split by
-    names: list[str]  # of the columns, as in `Model.weights`
+        unit = "cross-entropy in nats" if self.model.link == "logistic" else "half the squared error"
+        held_out = "none, as there is only one game" if self.validation_loss is None else f"{self.validation_loss:.5f}"
+        return (
+            f"{self.counts}\nFitted {len(self.model.vector):,} weights. Loss a position ({unit}; lower is better):\n"
+            f"  held-out  {held_out}\n  training  {self.loss:.5f}"
+        )
 
 
 def fit(
@@ -61,57 +64,95 @@ def fit(
     freeze: str | Iterable[str] = (),
     penalty: float | None = None,
     smoothing: float | None = None,
+    estimator: Any = None,
+    results: str = "white",
     lambda_: float | None = None,
     window: int | None = None,
     strict: bool = False,
     workers: int | None = None,
-    progress: Callable[[Counts], None] | None = None,
+    progress: Callback | None = None,
 ) -> Fit:
     """Learns from PGN or labelled positions, plain or compressed, or from runs. The result has the `model`.
 
     A bad game or line is counted and skipped or, if `strict`, raises. With `init`, the penalty pulls towards that
-    model's weights, and `features` join its groups at zero. `lambda_` and `window` are for runs.
+    model's weights, and `features` join its groups at zero. `estimator` is a linear one from scikit-learn. `results`
+    says whether a labelled position has the first player's result ("white") or the mover's ("mover"). `lambda_` and
+    `window` are for runs.
     """
     played = load_game(game)
-    paths = _paths(files)
+    paths = paths_of(files)
     threads = Workers.local(workers).count
-    sources = _sources(played, paths, lambda_, window)
+    report = reporter(progress, detailed=True)
+    sources = sources_of(played, paths, lambda_, window)
     start = _start(played, sources, features, init)
-    if smoothing is None:  # It moves weights that the data never saw, which suits only a game's own recipe.
-        smoothing = played.recipe.smoothing if _are_runs(sources) else 0.0
+    strength = real_number("the penalty", played.recipe.penalty if penalty is None else penalty, 0, MAX_PENALTY)
+    chosen = choose_estimator(estimator, strength)
+    if chosen is not None:
+        _refuse_unused(init=init, smoothing=smoothing or None, penalty=None if isinstance(estimator, str) else penalty)
+        start = Model(start.layout, link=link_for(chosen, start.link))
     fitter = Fitter(
         prior=start,
-        penalty=real_number("the penalty", played.recipe.penalty if penalty is None else penalty, 0, 1e12),
-        smoothing=real_number("smoothing", smoothing, 0, 1e12),
+        penalty=strength,
+        smoothing=real_number("smoothing", played.recipe.smoothing if smoothing is None else smoothing, 0, MAX_PENALTY),
         freeze=tuple(filter(None, freeze.split(","))) if isinstance(freeze, str) else tuple(freeze),
+        estimator=chosen,
         tol=_TOLERANCE,
         whiten=True,
+        keeps_unseen=not _are_runs(sources),
     )
-    chunks, counts = read_rows(start, sources, strict, progress or (lambda _: None))
-    _warn(counts)
+    reader = DataReader(start, strict, results)
+    counts = reader.counts
+    chunks: list[Rows] = []
+    for done, source in enumerate(sources):
+        for _, rows in reader.batches(source):
+            chunks += rows
+            report(_SHARE_FOR_READING * done / len(sources), f"read {counts.used:,} quiet positions", counts)
+    reader.finish()
     design = Design.of(start.layout, chunks, threads)
-    fitted = fitter.fit(design)
+    report(_SHARE_FOR_READING, f"fitting {counts.used:,} positions", counts)
+    rough, validation_loss = _validate(fitter, design)
+    fitted = dataclasses.replace(fitter, must_converge=True).fit(design, rough)
+    report(1, f"fitted {counts.used:,} positions", counts)
     about = {"description": f"Fitted to {', '.join(Path(path).name for path in paths)}", "positions": counts.used}
     model = Model(fitted.layout, fitted.vector, fitted.link, fitted.scale, about=about)
-    return Fit(model, counts, mean_loss(model, design) or 0.0)
+    return Fit(model, counts, mean_loss(model, design) or 0.0, validation_loss)
+
+
+def _refuse_unused(**settings: object) -> None:
+    for name, value in settings.items():
+        if value is not None:
+            raise SelfplayError(f"{name} is for the default estimator; another one has its own settings")
+
+
+def _validate(fitter: Fitter, design: Design) -> tuple[Model | None, float | None]:
+    """A fit to all but the held-out games, from which the whole fit is a short way, and its loss on them."""
+    is_held_out = held_out_stretches(design.games, _ONE_HELD_OUT_IN) >= 0
+    if not is_held_out.any():
+        return None, None
+    model = fitter.fit(design.weighted(~is_held_out))
+    return model, float(row_losses(model, design)[is_held_out].mean())
 
 
 def dataset(
-    game: Game | PathText, files: Files, *, features: str | Iterable[PathText] | None = None, strict: bool = False
+    game: Game | PathText,
+    files: Files,
+    *,
+    features: str | Iterable[PathText] | None = None,
+    results: str = "white",
+    strict: bool = False,
 ) -> Dataset:
-    """The sparse design matrix and the targets that `fit` would learn from."""
+    """The sparse design matrix and the targets that `fit` would learn from, with their positions."""
     played = load_game(game)
-    sources = _sources(played, _paths(files), None, None)
+    sources = sources_of(played, paths_of(files), None, None)
     start = _start(played, sources, features, None)
-    chunks, counts = read_rows(start, sources, strict, lambda _: None)
-    _warn(counts)
-    design = Design.of(start.layout, chunks)
-    targets = design.targets.astype(np.float64)
-    targets = (1 + targets) / 2 if start.link == "logistic" else targets
-    return Dataset(design.matrix(), targets, design.games, start.layout.column_names())
+    reader = DataReader(start, strict, results)
+    batches = [batch for source in sources for batch in reader.batches(source)]
+    reader.finish()
+    design = Design.of(start.layout, [chunk for _, rows in batches for chunk in rows])
+    return Dataset.of(start, design, np.concatenate([samples.states for samples, _ in batches]))
 
 
-def _sources(
+def sources_of(
     game: Game, paths: list[PathText], lambda_: float | None, window: int | None
 ) -> list[PathText | StoredGames]:
     if (lambda_, window) != (None, None) and not any(Path(path).is_dir() for path in paths):
@@ -142,7 +183,7 @@ def _start(
     return Model(start.layout)
 
 
-def _paths(files: Files) -> list[PathText]:
+def paths_of(files: Files) -> list[PathText]:
     """A mistyped name should not wait until the files before it have been read."""
     given = [files] if isinstance(files, str | os.PathLike | Run) else files
     paths = [one.path if isinstance(one, Run) else one for one in given]
@@ -152,11 +193,3 @@ def _paths(files: Files) -> list[PathText]:
         if not os.path.exists(path):  # noqa: PTH110 (unlike Path's, it never raises on a strange name)
             raise SelfplayError("cannot read it: there is no such file", path)
     return paths
-
-
-def _warn(counts: Counts) -> None:
-    skipped = counts.notices.skipped
-    if skipped.count:
-        _log.warning("%s", "\n  ".join([f"skipped {skipped.count:,} of the games or lines:", *skipped.lines()]))
-    for line in counts.notices.mended.lines():
-        _log.warning("%s", line)

@@ -18,6 +18,11 @@ def command(
     freeze: Annotated[str, Option(metavar="A,B", help="Groups, terms or entries that keep their weights.")] = "",
     penalty: Annotated[float | None, Option(help="The L2 penalty. By default the game's.")] = None,
     smoothing: Annotated[float | None, Option(help="The penalty on differences between neighbouring weights.")] = None,
+    estimator: Annotated[str | None, Option(help="logistic, ridge or lasso, from scikit-learn.")] = None,
+    results: Annotated[
+        str,
+        Option(metavar="white|mover", help="Whose result a labelled position has: the first player's or the mover's."),
+    ] = "white",
     lambda_: Annotated[float | None, Option("--lambda", help="For a run: 0, its scores, to 1, its outcomes.")] = None,
     window: Annotated[int | None, Option(help="For a run: how many of its last generations to use.")] = None,
     strict: Annotated[bool, Option("--strict", help="Stop at a bad game or line, instead of skipping it.")] = False,
@@ -32,14 +37,15 @@ def command(
     from selfplay.training.user_data import NothingToLearnError
 
     started = time.perf_counter()
-    check_target(given.pop("out"), inputs=files)
+    check_target(given.pop("out"), inputs=[game, files, features, trust])
     try:
         with progress_bar() as show:
-            fitted = fit(**given, progress=lambda counts: show(0, f"read {counts.used:,} quiet positions"))
+            fitted = fit(**given, progress=show)
     except NothingToLearnError as error:
         if as_json:
             emit(as_json, error.counts.to_json() | {"model": None}, "")
         raise
     fitted.model.save(out)
-    document = fitted.counts.to_json() | {"model": out, "loss": fitted.loss, "seconds": time.perf_counter() - started}
+    losses = {"loss": fitted.loss, "validation_loss": fitted.validation_loss}
+    document = fitted.counts.to_json() | losses | {"model": out, "seconds": time.perf_counter() - started}
     emit(as_json, document, f"{fitted}\nModel: {out}")

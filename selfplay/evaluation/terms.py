@@ -28,6 +28,16 @@ class Axis:
         """If the entries are patterns: their `grid`, and `board(entry)` to draw one by."""
         return self.labels if isinstance(self.labels, Configurations) else None
 
+    @property
+    def has_cells(self) -> bool:
+        """Whether every cell of a board names one of its entries."""
+        return self.grid is not None or isinstance(self.labels, _FoldedCells)
+
+    def __str__(self) -> str:
+        """Its size, and which of its entries smoothing ties together."""
+        is_ordered = self.alike == steps(len(self.labels)) if self.alike else False
+        return f"{len(self.labels):,} {'ordered' if is_ordered else 'cells' if self.alike else 'unordered'}"
+
 
 @dataclass(frozen=True)
 class Term:
@@ -50,10 +60,23 @@ COUNT = Term()
 
 
 def table(*axes: int | Iterable[str] | Term) -> Term:
-    """A term with a weight for each index. An axis is a size (indices from 0), a list of names, or another table."""
+    """A term with a weight for each index. An axis is a size (indices from 0), a list of names, or another table.
+
+    A size of up to 64 is `ordered`. Names and larger sizes are `unordered`.
+    """
     term = Term(tuple(axis for given in axes for axis in _axes_of(given)))
     whole_number("the size of a table", term.size, 1, MAX_WEIGHTS)
     return term
+
+
+def ordered(axis: int | Iterable[str] | Term) -> Term:
+    """An axis of amounts, such as ranks or distances: smoothing pulls each entry's weight towards the next one's."""
+    return Term(tuple(dataclasses.replace(one, alike=steps(len(one.labels))) for one in table(axis).axes))
+
+
+def unordered(axis: int | Iterable[str] | Term) -> Term:
+    """An axis of kinds, such as the pieces in `table(unordered(6), 32)`: smoothing leaves its entries apart."""
+    return Term(tuple(dataclasses.replace(one, alike=()) for one in table(axis).axes))
 
 
 class _Numbers(Sequence[str]):

@@ -1,7 +1,7 @@
 """The names that every feature file and game file may use. `selfplay.vocabulary` is their public home."""
 
 from selfplay.evaluation.patterns import patterns
-from selfplay.evaluation.terms import COUNT, Terms, features, multiplier, penalised, table, tapered
+from selfplay.evaluation.terms import COUNT, Terms, features, multiplier, ordered, penalised, table, tapered, unordered
 from selfplay.native.primitives import highest, local, lowest
 from selfplay.native.random import Random
 from selfplay.native.squares import Squares, only
@@ -10,6 +10,17 @@ from selfplay.rules.contract import CHANCE, Game, Hooks, Moves, Recipe, Side, St
 from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError
 
-__all__ = ["COUNT", "Terms", "features", "multiplier", "patterns", "penalised", "table", "tapered"]
+__all__ = [
+    "COUNT",
+    "Terms",
+    "features",
+    "multiplier",
+    "ordered",
+    "patterns",
+    "penalised",
+    "table",
+    "tapered",
+    "unordered",
+]
 __all__ += ["CHANCE", "Game", "Grid", "Hooks", "Moves", "Random", "Recipe", "SelfplayError", "Side", "State", "View"]
 __all__ += ["Int8", "Span", "Squares", "Struct", "array", "highest", "local", "lowest", "only"]

@@ -22,7 +22,8 @@ _ENTRIES_A_PART = 2**21
 
 @functools.cache
 def compiled_passes() -> dict[str, Native]:
-    return build("the regression", passes.add_gradient, passes.add_squares, passes.unpack, passes.pack_matrix)
+    entries = (passes.add_gradient, passes.list_losses, passes.add_squares, passes.unpack, passes.pack_matrix)
+    return build("the regression", *entries)
 
 
 class Design:
@@ -33,6 +34,8 @@ class Design:
         self.tapered = tapered
         self.threads = threads
         self.shape = (sum(len(chunk.ends) for chunk in chunks), int(columns.max(initial=-1)) + 1)
+        self.importances: NDArray[Any] | None = None
+        self._columns_by_slot = columns
         self._slots = len(columns)
         self._columns = np.ascontiguousarray(columns if tapered else columns.T).ravel()  # by place in a table
         self._block = Block(Rows, len(chunks))
@@ -57,6 +60,18 @@ class Design:
         compiled_passes()["pack_matrix"](csr.indptr.astype(np.int64), csr.indices.astype(np.int32), csr.data, rows)
         return cls([rows], np.arange(csr.shape[1], dtype=np.int32)[:, None], tapered=False, threads=threads)
 
+    def weighted(self, importances: NDArray[Any]) -> "Design":
+        """The same rows, not copied, each counting so many times in the sums. `matrix` takes no account of it."""
+        parts = np.split(np.array(importances, np.float64), np.cumsum([len(chunk.ends) for chunk in self.chunks]))
+        shared = ("entries", "ends", "phases", "targets", "games")
+        chunks = [
+            Rows(importances=part, **{name: getattr(chunk, name) for name in shared})
+            for chunk, part in zip(self.chunks, parts)
+        ]
+        design = Design(chunks, self._columns_by_slot, self.tapered, self.threads)
+        design.importances = importances
+        return design
+
     @property
     def targets(self) -> NDArray[np.float32]:
         return np.concatenate([np.zeros(0, np.float32), *(np.asarray(chunk.targets) for chunk in self.chunks)])
@@ -69,18 +84,27 @@ class Design:
         """Summed over the rows: cross-entropy for the logistic link, else half the squared error."""
         return self._sum("add_gradient", weights[self._columns], is_logistic)
 
+    def losses(self, weights: Vector, is_logistic: bool) -> Vector:
+        """Each row's."""
+        losses = np.zeros(self.shape[0])
+        compiled_passes()["list_losses"](self._job(0, weights[self._columns], losses, is_logistic))
+        return losses
+
     def squares(self) -> Vector:
         """Each column's sum of squares, counting a slot's phases apart."""
         return self._sum("add_squares", np.zeros(0), False)[1]
 
+    def _job(self, part: int, table: Vector, sums: Vector, is_logistic: bool) -> passes.Pass:
+        job = passes.Pass(chunks=self._block, part=part, parts=self._parts, weights=table, sums=sums)
+        job.slots = self._slots
+        job.is_tapered = self.tapered
+        job.is_logistic = is_logistic
+        return job
+
     def _sum(self, name: str, table: Vector, is_logistic: bool) -> tuple[float, Vector]:
         def one_part(part: int) -> tuple[float, Vector]:
             sums = np.zeros(len(self._columns))
-            job = passes.Pass(chunks=self._block, part=part, parts=self._parts, weights=table, sums=sums)
-            job.slots = self._slots
-            job.is_tapered = self.tapered
-            job.is_logistic = is_logistic
-            return compiled_passes()[name](job), sums
+            return compiled_passes()[name](self._job(part, table, sums, is_logistic)), sums
 
         with ThreadPoolExecutor(self.threads) as pool:
             loss, sums = functools.reduce(

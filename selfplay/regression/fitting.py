@@ -1,6 +1,7 @@
 """From rows to a model: the penalties that suit a layout, and our estimator or any of scikit-learn's."""
 
 import functools
+import logging
 import math
 import warnings
 from collections.abc import Iterable
@@ -10,48 +11,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn import base, linear_model
+from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from selfplay.evaluation.layout import Layout, Placed
 from selfplay.evaluation.model import Model
 from selfplay.regression.design import Design, Vector
 from selfplay.regression.estimator import Regression
-from selfplay.storage.errors import SelfplayError, quoted, unknown
+from selfplay.regression.other_estimators import choose_estimator as choose_estimator
+from selfplay.regression.other_estimators import fit_with
+from selfplay.regression.other_estimators import link_for as link_for
+from selfplay.regression.solver import Solver
+from selfplay.storage.errors import SelfplayError
+
+_log = logging.getLogger("selfplay")
 
 # A single count, such as material, is penalised less than a table's entries, so that it takes what they have in common.
 _PENALTY_ON_COUNTS = 0.05
 _SMOOTHING_ACROSS_PHASES = 0.3
 _DECIMALS = 4  # of a logit or a point, which keeps the file short and loses nothing that a match can see
-
-_ESTIMATORS = {
-    # The default tolerance leaves rare features unlearned.
-    "logistic": lambda penalty: linear_model.LogisticRegression(C=1 / max(penalty, 1e-9), tol=1e-7, max_iter=300),
-    "ridge": lambda penalty: linear_model.Ridge(alpha=penalty),
-    "lasso": lambda penalty: linear_model.Lasso(alpha=1e-4 * penalty / 3, max_iter=300),
-}
-
-
-def choose_estimator(given: Any, penalty: float) -> Any:
-    """None for ours; otherwise a fresh copy of a scikit-learn estimator, named or given, without an intercept."""
-    if given is None:
-        return None
-    if isinstance(given, str):
-        if given.lower() not in _ESTIMATORS:
-            raise SelfplayError(unknown("estimator", given, _ESTIMATORS))
-        given = _ESTIMATORS[given.lower()](penalty)
-    if not isinstance(given, base.BaseEstimator):
-        raise SelfplayError(f"the estimator must be a linear one from scikit-learn, not {quoted(given)}")
-    estimator = base.clone(given)
-    return estimator.set_params(fit_intercept=False) if "fit_intercept" in estimator.get_params() else estimator
-
-
-def link_for(estimator: Any, default: str) -> str:
-    if estimator is None:
-        return default
-    if isinstance(estimator, Regression):
-        return estimator.link
-    return "logistic" if base.is_classifier(estimator) else "identity"
 
 
 def frozen_columns(layout: Layout, patterns: Iterable[str]) -> NDArray[np.bool_]:
@@ -71,6 +49,25 @@ def frozen_columns(layout: Layout, patterns: Iterable[str]) -> NDArray[np.bool_]
     return frozen
 
 
+def neighbour_differences(layout: Layout) -> Any:
+    """A sparse matrix with a row for each pair of weights that should be alike: neighbours, mirror images, phases."""
+    parts = [part for placed in layout.terms.values() for part in _differences(placed, layout.column_count)]
+    return sparse.vstack(parts or [sparse.csr_array((0, layout.column_count))], format="csr")
+
+
+def _differences(placed: Placed, size: int) -> Iterable[Any]:
+    columns = np.arange(placed.columns.start, placed.columns.stop).reshape(*placed.term.shape, placed.phases)
+    ties = [(axis.alike, 1.0) for axis in placed.term.axes]
+    phases = [(phase, phase + 1) for phase in range(placed.phases - 1)]
+    ties += [(tuple(phases), _SMOOTHING_ACROSS_PHASES)] if placed.term.axes else []
+    for axis, (pairs, strength) in enumerate(ties):
+        if pairs:
+            first, second = (columns.take(side, axis).ravel() for side in zip(*pairs))
+            rows = np.tile(np.arange(len(first)), 2)
+            values = np.repeat([1.0, -1.0], len(first)) * math.sqrt(strength * placed.term.penalty)
+            yield sparse.csr_array((values, (rows, np.concatenate([first, second]))), shape=(len(first), size))
+
+
 @dataclass(frozen=True, kw_only=True)
 class Fitter:
     """Fits models of one layout, link and scale. The penalties pull towards `prior`, which frozen weights keep."""
@@ -84,6 +81,8 @@ class Fitter:
     max_iter: int = 1000
     incremental: bool = False  # whether the penalties pull towards each fit's `start` instead
     whiten: bool = False  # for one long fit, rather than a generation's few steps
+    must_converge: bool = False  # whether it is worth a warning if it does not
+    keeps_unseen: bool = False  # whether a weight that no row has keeps its prior, rather than follow its neighbours
 
     def __post_init__(self) -> None:
         if self._frozen.any() and self.estimator is not None:
@@ -102,27 +101,11 @@ class Fitter:
 
     @functools.cached_property
     def coupling(self) -> Any:
-        """Penalises differences between weights that should be alike: neighbours, mirror images and phases."""
-        if not self.smoothing or not self.prior.layout.terms:
+        """The Hessian of the smoothing penalty, or None if there is none."""
+        differences = neighbour_differences(self.prior.layout) if self.smoothing else None
+        if differences is None or differences.shape[0] == 0:
             return None
-        differences = [part for placed in self.prior.layout.terms.values() for part in self._differences(placed)]
-        if not differences:
-            return None
-        stacked = sparse.vstack(differences, format="csr")
-        return (self.smoothing * (stacked.T @ stacked)).tocsr()
-
-    def _differences(self, placed: Placed) -> Iterable[Any]:
-        size = self.prior.layout.column_count
-        columns = np.arange(placed.columns.start, placed.columns.stop).reshape(*placed.term.shape, placed.phases)
-        ties = [(axis.alike, 1.0) for axis in placed.term.axes]
-        phases = [(phase, phase + 1) for phase in range(placed.phases - 1)]
-        ties += [(tuple(phases), _SMOOTHING_ACROSS_PHASES)] if placed.term.axes else []
-        for axis, (pairs, strength) in enumerate(ties):
-            if pairs:
-                first, second = (columns.take(side, axis).ravel() for side in zip(*pairs))
-                rows = np.tile(np.arange(len(first)), 2)
-                values = np.repeat([1.0, -1.0], len(first)) * math.sqrt(strength * placed.term.penalty)
-                yield sparse.csr_array((values, (rows, np.concatenate([first, second]))), shape=(len(first), size))
+        return (self.smoothing * (differences.T @ differences)).tocsr()
 
     def fit(self, design: Design, start: Model | None = None) -> Model:
         """`start` is where the search for the optimum begins."""
@@ -130,36 +113,45 @@ class Fitter:
         scale = self.prior.scale
         if design.shape[0] == 0 or design.shape[1] == 0:
             return start or prior
+        towards = prior.vector / scale
         if self.estimator is None:
-            regression = Regression(self.penalties, prior.link, self.tol, self.max_iter)
-            begin = (start or prior).vector / scale
-            towards = prior.vector / scale
-            weights = regression.fit(
-                design, start=begin, prior=towards, frozen=self._frozen, coupling=self.coupling, whiten=self.whiten
-            ).coef_
+            weights, has_converged = self._solve(design, (start or prior).vector / scale, towards)
         else:
-            weights = _fit_with(base.clone(self.estimator), design, prior.link)
+            weights, has_converged = self._fit_with_estimator(design)
+        if self.must_converge and not has_converged:
+            _log.warning("the fit did not converge, so its weights are not the best; a larger penalty would help")
+        if self.keeps_unseen:
+            weights = np.where(design.squares() > 0, weights, towards)
         rounded = np.round(weights * scale, _DECIMALS - min(round(math.log10(scale)), _DECIMALS))
-        is_unmoved = self._frozen | (weights == prior.vector / scale)
+        is_unmoved = self._frozen | (weights == towards)
         return Model(prior.layout, np.where(is_unmoved, prior.vector, rounded), prior.link, scale, prior.name)
 
+    def _solve(self, design: Design, start: Vector, prior: Vector) -> tuple[Vector, bool]:
+        solver = Solver(
+            is_logistic=self.prior.link == "logistic",
+            penalties=self.penalties,
+            coupling=self.coupling,
+            frozen=self._frozen,
+            tol=self.tol,
+            max_iter=self.max_iter,
+            whiten=self.whiten,
+        )
+        solution = solver.solve(design, start, prior)
+        return solution.weights, solution.has_converged
 
-def _fit_with(estimator: Any, design: Design, link: str) -> Vector:
-    matrix = design.matrix()
-    targets = design.targets.astype(np.float64)
-    targets = (1 + targets) / 2 if link == "logistic" else targets
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)  # The next generation goes on from here.
-        if base.is_classifier(estimator):  # It takes no fractions, so each row goes in as a win and as a loss.
-            labels = np.repeat([1, 0], len(targets))
-            estimator.fit(
-                sparse.vstack([matrix, matrix], format="csr"), labels, sample_weight=np.r_[targets, 1 - targets]
-            )
-        else:
-            estimator.fit(matrix, targets)
-    if np.size(getattr(estimator, "coef_", ())) != design.shape[1]:
-        raise SelfplayError(f"the estimator must be linear, with a coef_ for each feature; {quoted(estimator)} is not")
-    return np.asarray(estimator.coef_, np.float64).ravel()
+    def _fit_with_estimator(self, design: Design) -> tuple[Vector, bool]:
+        """It takes only the rows that count, each once."""
+        matrix = design.matrix()
+        targets = design.targets.astype(np.float64)
+        targets = (1 + targets) / 2 if self.prior.link == "logistic" else targets
+        if design.importances is not None:
+            matrix, targets = matrix[design.importances > 0], targets[design.importances > 0]
+        estimator = self.estimator
+        if isinstance(estimator, Regression) and estimator.differences is None:
+            estimator = clone(estimator).set_params(differences=neighbour_differences(self.prior.layout))
+        with warnings.catch_warnings(record=True, action="always", category=ConvergenceWarning) as caught:
+            weights = fit_with(estimator, matrix, targets)
+        return weights, not any(issubclass(warning.category, ConvergenceWarning) for warning in caught)
 
 
 def mean_loss(model: Model, design: Design) -> float | None:
@@ -167,3 +159,7 @@ def mean_loss(model: Model, design: Design) -> float | None:
     if 0 in design.shape:
         return None
     return design.loss_and_gradient(model.vector / model.scale, model.link == "logistic")[0] / design.shape[0]
+
+
+def row_losses(model: Model, design: Design) -> Vector:
+    return design.losses(model.vector / model.scale, model.link == "logistic")

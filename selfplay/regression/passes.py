@@ -30,6 +30,10 @@ def _share(job: Pass, rows: Rows) -> tuple[int, int]:
     return len(rows.ends) * job.part // job.parts, len(rows.ends) * (job.part + 1) // job.parts
 
 
+def _importance(rows: Rows, row: int) -> float:
+    return rows.importances[row] if len(rows.importances) else 1.0
+
+
 def _predict(job: Pass, entries: Span[Int32], phase: float) -> float:
     weights = job.weights
     at = 0
@@ -79,12 +83,25 @@ def add_gradient(job: Pass) -> float:
     for rows in job.chunks:
         first, last = _share(job, rows)
         for row in range(first, last):
+            importance = _importance(rows, row)
+            if importance == 0:
+                continue
             entries = _entries_of(rows, row)
             phase = rows.phases[row]
             loss, derivative = _loss_and_derivative(_predict(job, entries, phase), rows.targets[row], job.is_logistic)
-            _spread(job, entries, phase, derivative)
-            total += loss
+            _spread(job, entries, phase, importance * derivative)
+            total += importance * loss
     return total
+
+
+def list_losses(job: Pass) -> None:
+    """Puts each row's own loss in `sums`."""
+    at = 0
+    for rows in job.chunks:
+        for row in range(len(rows.ends)):
+            prediction = _predict(job, _entries_of(rows, row), rows.phases[row])
+            job.sums[at] = _loss_and_derivative(prediction, rows.targets[row], job.is_logistic)[0]
+            at += 1
 
 
 def add_squares(job: Pass) -> float:
@@ -94,14 +111,15 @@ def add_squares(job: Pass) -> float:
         for row in range(first, last):
             entries = _entries_of(rows, row)
             phase = rows.phases[row]
+            importance = _importance(rows, row)
             at = 0
             while at < len(entries):
                 slot, value, at = get_entry(entries, at)
                 if job.is_tapered:
-                    job.sums[2 * slot] += (value * (1 - phase)) ** 2
-                    job.sums[2 * slot + 1] += (value * phase) ** 2
+                    job.sums[2 * slot] += importance * (value * (1 - phase)) ** 2
+                    job.sums[2 * slot + 1] += importance * (value * phase) ** 2
                 else:
-                    job.sums[int(phase) * job.slots + slot] += value**2
+                    job.sums[int(phase) * job.slots + slot] += importance * value**2
     return 0.0
 
 

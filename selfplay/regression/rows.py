@@ -45,6 +45,7 @@ class Rows(Struct):
     phases: Span[Float32]
     targets: Span[Float32]
     games: Span[int]
+    importances: Span[float]  # how much each row counts; if empty, once
 
 
 def put_entry(entries: Span[Int32], at: int, slot: int, value: float) -> int:

@@ -12,11 +12,15 @@ import numpy as np
 import pytest
 from playing import random_model, random_positions
 from scipy.special import expit
+from sklearn.linear_model import LinearRegression
 
 import selfplay
+from selfplay.training.run import RunFolder
+from selfplay.vocabulary import ordered, table, unordered
 
 CHESS = selfplay.game("chess")
 INPUTS = Path(__file__).parents[1] / "inputs"
+MOVERS = INPUTS / "mover_results.csv"
 RARE = INPUTS / "rare_feature.book"
 
 # Eval as another engine would compute it, from the board and the side to move of a FEN.
@@ -94,6 +98,64 @@ def test_a_rare_weight_stays_modest_and_an_unseen_one_stays_put():
     assert 0 < after["squares.knight[a8]@endgame"] - before["squares.knight[a8]@endgame"] < 0.5
     assert after["squares.knight[b8]@endgame"] == before["squares.knight[b8]@endgame"]
     assert after["material.queen@endgame"] == before["material.queen@endgame"]
+
+
+def test_results_from_the_movers_side(cli):
+    right = cli("fit", "chess", MOVERS, "--features", "material", "--results", "mover", "--out", "fit.json", "--json")
+    assert (right.json["results"], right.json["warnings"]) == ([53, 26, 41], [])
+    weights = selfplay.load("fit.json").weights
+    assert all(weights[f"material.{piece}@middlegame"] > 0.5 for piece in ("knight", "bishop", "rook", "queen"))
+    wrong = cli("fit", "chess", MOVERS, "--features", "material,squares", "--out", "fit.json", "--json")
+    assert "side to move; if so, pass --results mover" in wrong.err
+    assert wrong.json["validation_loss"] > right.json["validation_loss"]
+
+
+def test_whites_results_draw_a_warning_only_if_they_are_read_as_the_movers(tmp_path):
+    data = selfplay.dataset("chess", MOVERS, features="material", results="mover")
+    lines = (f"{one} [{abs(one.mover - target)}]\n" for one, target in zip(data.positions, data.targets))
+    (tmp_path / "whites").write_text("".join(lines))
+    assert selfplay.fit("chess", tmp_path / "whites", features="material").counts.doubts == []
+    (doubt,) = selfplay.fit("chess", tmp_path / "whites", features="material", results="mover").counts.doubts
+    assert "--results white" in doubt
+
+
+def test_files_are_smoothed_by_default_and_the_held_out_loss_shows_overfitting():
+    common = {"features": "material,squares", "results": "mover"}
+    default, stated = (selfplay.fit("chess", MOVERS, smoothing=given, **common) for given in (None, 20))
+    assert default.model.weights == stated.model.weights
+    rough = selfplay.fit("chess", MOVERS, smoothing=0, penalty=0.01, **common)
+    assert rough.loss < default.loss < default.validation_loss < rough.validation_loss
+
+
+def test_the_held_out_loss_is_that_of_a_fit_to_the_other_rows():
+    data = selfplay.dataset("chess", MOVERS, features="material", results="mover")
+    is_held_out = np.arange(len(data.targets))[::-1] % 10 == 0
+    theirs = selfplay.Regression(penalty=0.1).fit(data.matrix[~is_held_out], data.targets[~is_held_out])
+    losses = -np.log(theirs.predict_proba(data.matrix)) * np.column_stack([1 - data.targets, data.targets])
+    ours = selfplay.fit("chess", MOVERS, features="material", results="mover")
+    assert ours.validation_loss == pytest.approx(losses[is_held_out].sum(axis=1).mean(), abs=1e-3)
+
+
+def test_an_axis_says_whether_it_is_ordered():
+    term = table(unordered(6), 32, ["a", "b"], ordered(["near", "far"]), ordered(100))
+    assert list(map(str, term.axes)) == ["6 unordered", "32 ordered", "2 unordered", "2 ordered", "100 ordered"]
+
+
+def test_coefficients_and_estimators_become_models():
+    data = selfplay.dataset("chess", MOVERS, features="material", results="mover")
+    fitted = selfplay.Regression().fit(data.matrix, data.targets)
+    same = selfplay.fit("chess", MOVERS, features="material", results="mover", estimator=selfplay.Regression())
+    for model in (data.model(fitted), data.model(fitted.coef_), same.model):
+        expected = [model.expected(model.evaluate(position)) for position in data.positions]
+        assert expected == pytest.approx(fitted.predict(data.matrix), abs=1e-3)
+    line = LinearRegression().fit(data.matrix, data.targets)
+    model = data.model(line)
+    payoffs = [model.expected(model.evaluate(position)) for position in data.positions[:9]]
+    assert payoffs == pytest.approx(2 * (line.predict(data.matrix[:9]) - line.intercept_), abs=1e-5)
+    with pytest.raises(selfplay.SelfplayError, match="10 coefficients"):
+        data.model([1, 2, 3])
+    with pytest.raises(selfplay.SelfplayError, match="smoothing is for the default estimator"):
+        selfplay.fit("chess", MOVERS, estimator="ridge", smoothing=5)
 
 
 def test_frozen_weights_stay_and_new_groups_join():
@@ -176,3 +238,20 @@ def test_a_runs_games_are_exported_for_other_tools(run, tmp_path):
         sets.append(selfplay.dataset("chess", tmp_path / name, features="material", strict=True))
     assert sets[0].targets.tolist() == sets[1].targets.tolist() == sets[2].targets.tolist()
     assert set(sets[0].targets) == {0, 0.5, 1}
+
+
+def test_a_position_that_was_not_searched_has_no_score_for_bullet(tmp_path):
+    settings = {"features": "material", "init": "chess/textbook", "depth": 1, "random_moves": 0.3}
+    run = selfplay.train("chess", **settings, generations=1, games=6, out=tmp_path / "run")
+    for name in ("all.book", "searched.txt"):
+        selfplay.export(run, tmp_path / name)
+    lines = [line.split(" | ") for line in (tmp_path / "searched.txt").read_text().splitlines()]
+    assert 0.5 < len(lines) / len((tmp_path / "all.book").read_text().splitlines()) < 0.9
+    (played,) = RunFolder.open(run.path).batches_of(1)
+    searched = {
+        (str(position), round(2 * 173.7 * np.arctanh(np.clip(float(value), -0.9999, 0.9999))))
+        for game in range(len(played))
+        for position, value in zip(played.last_position(CHESS, game).history(), played.values[played.plies_of(game), 0])
+        if not np.isnan(value)
+    }
+    assert {(fen, int(score)) for fen, score, _ in lines} <= searched

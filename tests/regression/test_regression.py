@@ -2,8 +2,11 @@ import numpy as np
 import pytest
 from playing import random_model
 from scipy import sparse, special
+from sklearn import linear_model, svm
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.model_selection import cross_val_score
+from sklearn.utils.estimator_checks import check_estimator
 
 import selfplay
 from selfplay.arena.batches import Batch, Pairing, play_batch
@@ -12,7 +15,8 @@ from selfplay.arena.players import Player
 from selfplay.evaluation.evaluator import new_recorder
 from selfplay.native.stopping import new_stop
 from selfplay.regression.design import Design
-from selfplay.regression.fitting import Fitter, choose_estimator
+from selfplay.regression.fitting import Fitter
+from selfplay.regression.other_estimators import choose_estimator
 from selfplay.regression.rows import pack_rows
 from selfplay.search.limit import Limit
 from selfplay.training.targets import Sampling, samples_from
@@ -59,6 +63,67 @@ def test_the_identity_link_is_ridge_regression():
 def test_it_works_in_scikit_learns_own_tools():
     matrix, targets, _ = problem()
     assert cross_val_score(selfplay.Regression(penalty=0.01), matrix, targets, cv=3).min() > 0.99
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+def test_it_passes_scikit_learns_checks_wherever_the_targets_suit_its_link():
+    check_estimator(selfplay.Regression(link="identity"))
+    failures = [one["exception"] for one in check_estimator(selfplay.Regression(), on_fail=None) if one["exception"]]
+    causes = [f"{error} {error.__cause__} {error.__context__}" for error in failures if "Skip" not in repr(error)]
+    assert [cause for cause in causes if "targets must be from 0 to 1" not in cause] == []
+
+
+def test_sample_weights_and_probabilities_are_logistic_regressions():
+    matrix, chances, random = problem()
+    labels = random.random(len(chances)) < chances
+    weights = random.integers(0, 4, len(labels)) * 0.7
+    theirs = LogisticRegression(fit_intercept=False, tol=1e-10, max_iter=1000).fit(matrix, labels, weights)
+    ours = selfplay.Regression().fit(matrix, labels, sample_weight=weights)
+    assert ours.predict_proba(matrix) == pytest.approx(theirs.predict_proba(matrix), abs=1e-3)
+
+
+def test_smoothing_reaches_the_solution_of_the_normal_equations():
+    matrix, targets, _ = problem()
+    steps = np.diff(np.eye(30), axis=0)
+    exact = np.linalg.solve(matrix.T @ matrix + np.eye(30) + 500 * steps.T @ steps, matrix.T @ targets)
+    ours = selfplay.Regression(link="identity", smoothing=500, differences=steps).fit(matrix, targets)
+    assert ours.coef_ == pytest.approx(exact, abs=1e-4)
+
+
+def test_a_fit_that_stops_short_says_so():
+    with pytest.warns(ConvergenceWarning, match="did not converge in 2 steps"):
+        selfplay.Regression(max_iter=2).fit(*problem()[:2])
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"penalty": bad} for bad in (-1, np.nan, np.inf, "much", None, [1, 2], [-1] * 30)]
+    + [{"smoothing": -1}, {"smoothing": 1}, {"tol": -1}, {"max_iter": 0}, {"link": "log"}],
+)
+def test_bad_settings_are_refused(settings):
+    with pytest.raises(selfplay.SelfplayError, match=next(iter(settings))):
+        selfplay.Regression(**settings).fit(*problem(rows=20)[:2])
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        *[linear_model.BayesianRidge(), linear_model.Lars(), linear_model.PoissonRegressor(), svm.LinearSVC()],
+        *[linear_model.TweedieRegressor(power=0, link="log"), linear_model.SGDClassifier(loss="modified_huber")],
+        selfplay.Regression(penalty=-1),
+    ],
+)
+def test_an_estimator_that_we_cannot_use_is_refused_before_any_work(tmp_path, estimator):
+    with pytest.raises(selfplay.SelfplayError, match=r"cannot use|penalty"):
+        selfplay.train("tic-tac-toe", estimator=estimator, generations=1, out=tmp_path / "run")
+    assert not (tmp_path / "run").exists()
+
+
+@pytest.mark.parametrize(
+    "estimator", [linear_model.SGDClassifier(loss="log_loss"), linear_model.ElasticNet(), svm.LinearSVR()]
+)
+def test_other_linear_estimators_are_taken(estimator):
+    assert not choose_estimator(estimator, 1).fit_intercept
 
 
 @pytest.mark.parametrize("estimator", [None, "logistic"])
