@@ -1,11 +1,12 @@
 """Taking weights and games elsewhere."""
 
+import dataclasses
 from pathlib import Path
 
 from selfplay.api.runs import Run
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
-from selfplay.reports import weight_files
+from selfplay.reports import source_files, weight_files
 from selfplay.reports.game_files import game_formats
 from selfplay.storage.errors import SelfplayError, unknown
 from selfplay.storage.files import PathText, atomic_file, write_file
@@ -13,8 +14,8 @@ from selfplay.storage.outputs import check_target
 from selfplay.training.run import RunFolder
 
 _OF_WEIGHTS = {
-    "c": weight_files.c_header,
-    "rust": weight_files.rust_constants,
+    "c": source_files.c_header,
+    "rust": source_files.rust_constants,
     "csv": weight_files.csv_table,
     "numpy": weight_files.numpy_arrays,
 }
@@ -22,14 +23,20 @@ _BY_SUFFIX = {".h": "c", ".hpp": "c", ".rs": "rust", ".csv": "csv", ".npz": "num
 
 
 def export(
-    source: Model | Run | PathText, out: PathText, *, format: str | None = None, centipawns: bool = False
+    source: Model | Run | PathText,
+    out: PathText,
+    *,
+    format: str | None = None,
+    centipawns: bool = False,
+    packed: bool = False,
 ) -> None:
     """Writes a model's weights (`c`, `rust`, `csv`, `numpy`) or a run's games (`pgn`, `book`, `epd`, `bullet`).
 
     The format follows from the file's name unless it is given. `centipawns` gives whole weights, a pawn being 100.
+    `packed` does too, and puts the middlegame's and the endgame's in one integer, for C or Rust.
     """
     source = source.path if isinstance(source, Run) else source
-    check_target(out, inputs=[] if isinstance(source, Model) else [source, Path(source, "model.json")])
+    check_target(out, inputs=[source])
     model = load_model(source)
     of_games = game_formats(model.game)
     by_suffix = _BY_SUFFIX | {one.suffix: name for name, one in of_games.items()}
@@ -37,8 +44,11 @@ def export(
     if kind is None:
         cause = f"its name does not show the format; for {model.game.name}, end it in {', '.join(by_suffix)}"
         raise SelfplayError(f"{cause}, or give one", out)
+    if packed and not (kind in ("c", "rust") and model.layout.tapered):
+        raise SelfplayError("packed pairs are for C or Rust, in a game whose Eval is tapered between two phases")
     if kind in _OF_WEIGHTS:
-        weights = weight_files.Weights.in_centipawns(model) if centipawns else weight_files.Weights(model)
+        weights = weight_files.Weights.in_centipawns(model) if centipawns or packed else weight_files.Weights(model)
+        weights = dataclasses.replace(weights, are_packed=packed)
         write_file(out, _OF_WEIGHTS[kind](weights))
     elif kind not in of_games:
         raise SelfplayError(f"for {model.game.name}: {unknown('format', kind, (*_OF_WEIGHTS, *of_games))}")

@@ -25,7 +25,7 @@ from selfplay.rules.compiled import Facts
 from selfplay.rules.contract import Game
 from selfplay.rules.random_positions import States, position_from, random_states
 from selfplay.storage.errors import SelfplayError, unknown
-from selfplay.storage.files import BUNDLED, PathText
+from selfplay.storage.files import BUNDLED, PathText, read_text
 from selfplay.storage.sources import Source, named_source
 
 _POSITIONS_AT_LOAD = 3000
@@ -58,6 +58,14 @@ class Group:
         for term_name, term in self.terms.items():
             self.first_slots[term_name] = self.slot_count
             self.slot_count += term.size
+
+    @property
+    def text(self) -> str:
+        """Of the file that defines it; empty for a group that is made for a game."""
+        if source := self.source or self.game.source:
+            return source.text
+        file = _folder(self.game) / f"{self.name}.py"
+        return read_text(file) if file.is_file() else ""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_group, (self.game, self.source or self.name)

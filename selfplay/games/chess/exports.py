@@ -1,8 +1,12 @@
 """A run's games as PGN or as the labelled positions that other tuners read, and what exported weights mean."""
 
+import dataclasses
+import itertools
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from selfplay.arena.game_loop import BY_RULES
 from selfplay.arena.records import PlayedGames
@@ -44,12 +48,19 @@ def _epd_lines(game: Game, played: PlayedGames, generation: int) -> Iterator[str
 
 
 def _bullet_lines(game: Game, played: PlayedGames, generation: int) -> Iterator[str]:
-    """`FEN | score | result`, both from White's side."""
+    """`FEN | score | result`, both from White's side. A position that was not searched is left out."""
     states, results = quiet_positions(game, played)
-    searched = samples_from(game, played, Sampling(0.0, True, game.max_plies), seed=0)
-    expected = np.clip(searched.targets.astype(np.float64) * (1 - 2 * searched.viewers), -_SUREST, _SUREST)
+    expected = np.clip(_at_quiet_positions(game, played, played.values), -_SUREST, _SUREST)
     scores = np.rint(2 * CENTIPAWN_SCALE * np.arctanh(expected)).astype(int).tolist()
-    return (f"{fen} | {score} | {result}\n" for fen, score, result in zip(write_fens(states), scores, results))
+    lines = (f"{fen} | {score} | {result}\n" for fen, score, result in zip(write_fens(states), scores, results))
+    return itertools.compress(lines, _at_quiet_positions(game, played, ~np.isnan(played.values)) != 0)
+
+
+def _at_quiet_positions(game: Game, played: PlayedGames, values: NDArray[Any]) -> NDArray[np.float64]:
+    """Picks from a value for each ply and seat, and turns it to White's side."""
+    batch = dataclasses.replace(played, values=values.astype(np.float16))
+    samples = samples_from(game, batch, Sampling(0.0, True, game.max_plies), seed=0)
+    return samples.targets.astype(np.float64) * (1 - 2 * samples.viewers)
 
 
 GAME_FORMATS = {
