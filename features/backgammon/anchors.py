@@ -20,6 +20,18 @@ LEAD = table(["behind", "ahead"])
     off_under_fire=table(["loose", "anchored", "on the bar"]),
 )
 def anchors(us: Men, them: Men, f: Terms) -> None:
+    """
+    best: The best anchor
+    second: A second anchor
+    men_back: Men still at the back
+    loose_against: Back men with no anchor
+    last_man: Where the last man stands
+    points_to_clear: Points still to clear
+    gaps: Gaps between the points to clear
+    odd_at_the_rear: An odd man on the rearmost point
+    dead_men: Men buried on the lowest points
+    off_under_fire: Men borne off against contact
+    """
     if not us.in_contact:
         return
     held = us.made >> 18

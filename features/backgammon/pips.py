@@ -18,6 +18,14 @@ HALF_A_ROLL = 4  # pips that the turn is worth
     rolls_ahead=table(["0", "1", "2", "3", "more"]),
 )
 def pips(us: Men, them: Men, f: Terms) -> None:
+    """
+    count: Pip count
+    lead: A lead in the race
+    large_lead: A large lead in the race
+    wastage: Pips that bearing off will waste
+    crossovers: Crossovers still needed
+    rolls_ahead: Rolls ahead in bearing off
+    """
     luck = math.sqrt(us.pips + them.pips + 1)
     lead = (them.pips - us.pips + (HALF_A_ROLL if us.to_move else -HALF_A_ROLL)) / luck
     f.count += us.pips / 10

@@ -15,6 +15,14 @@ POINTS = table([str(point) for point in range(1, 25)])
     to_roll=tapered(COUNT),
 )
 def points(us: Men, them: Men, f: Terms) -> None:
+    """
+    blot: Where the blots stand
+    made: Points made
+    spare: Spare men
+    stacked: Stacked men
+    off: Men borne off
+    to_roll: Being on roll
+    """
     for point in us.held & ~us.made:
         if point != BAR:
             f.blot[point - 1] += 1

@@ -19,6 +19,17 @@ TRAPPED = table(["1", "2", "3 or more"])
     trapped_after_bearing_off=TURN,
 )
 def primes(us: Men, them: Men, f: Terms) -> None:
+    """
+    length: Length of the prime
+    home_points: Home points made
+    on_the_bar: Enemy men on the bar
+    blockade: Blockade of the last man
+    tight_blockade: A tight blockade
+    worst_blockade: The blockade at its hardest place
+    blockade_with_time: A blockade with time to hold it
+    attackers: Men in the attacking zone
+    trapped_after_bearing_off: A man trapped after bearing off began
+    """
     if not us.in_contact:
         return
     turn = us.to_move

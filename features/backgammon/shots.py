@@ -21,6 +21,20 @@ BOARD = table(7)  # how many home points are made
     stuck=TURN,
 )
 def shots(us: Men, them: Men, f: Terms) -> None:
+    """
+    hit: Chance to hit, by one's own board
+    hit_against: Chance to hit, by the enemy's board
+    hit_two: Chance to hit two men
+    pips_won: Pips that a hit would gain
+    loose_hit: Chance to hit only in the home board
+    hit_and_contain: Chance to hit and contain the man
+    hit_from_behind: Chance to hit when behind in the race
+    hit_with_more_blots: Chance to hit with more blots about
+    hit_with_blots_at_home: Chance to hit with own blots at home
+    hit_after_bearing_off: Chance to hit after bearing off began
+    blots: Blots within reach
+    stuck: Chance of having no move
+    """
     if not us.in_contact:
         return
     turn = us.to_move

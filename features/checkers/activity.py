@@ -18,6 +18,15 @@ ODD_ROWS = Squares(0x00FF00FF00FF00FF)
     opposition=table(13),
 )
 def activity(us: Team, them: Team, f: Terms) -> None:
+    """
+    to_move: Having the move
+    safe_moves: Safe moves
+    threats: Threats to jump
+    runaway: Men with a free run to be crowned
+    king_freedom: Kings' safe moves
+    king_distance: Kings' distance from the enemy
+    opposition: The opposition
+    """
     f.to_move += us.to_move
     f.threats[us.to_move, min(len(threatened(us, them)), 2)] += 1
     safe = count_safe_moves(us, them, f)

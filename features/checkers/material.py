@@ -6,6 +6,12 @@ from selfplay.vocabulary.checkers import Team
 
 @features(man=tapered(COUNT), king=tapered(COUNT), first_king=tapered(COUNT), lead=table(["1", "2", "3+"], 12))
 def material(us: Team, them: Team, f: Terms) -> None:
+    """
+    man: Number of men
+    king: Number of kings
+    first_king: Having the only king
+    lead: Being ahead in pieces
+    """
     f.man += len(us.men)
     f.king += len(us.kings)
     f.first_king += bool(us.kings) and not them.kings  # we have a king, and they have none

@@ -10,6 +10,12 @@ TERM = tapered(COUNT)
 
 @features(back_row=TERM, centre_man=TERM, centre_king=TERM, advancement=TERM)
 def position(us: Team, them: Team, f: Terms) -> None:
+    """
+    back_row: Men guarding the back row
+    centre_man: Men in the centre
+    centre_king: Kings in the centre
+    advancement: How far the men have advanced
+    """
     f.back_row += len(us.men & BACK_ROW) if them.men else 0
     f.centre_man += len(us.men & CENTRE)
     f.centre_king += len(us.kings & CENTRE)

@@ -51,6 +51,34 @@ OUTPOST_RANKS = Squares(0x0000FFFFFF000000)
     king_exposure=tapered(table(16)),
 )
 def activity(us: Army, them: Army, f: Terms) -> None:
+    """
+    tempo: Having the move
+    knight_moves: Knights' mobility
+    bishop_moves: Bishops' mobility
+    rook_moves: Rooks' mobility
+    queen_moves: Queen's mobility
+    bishop_pair: The bishop pair
+    pawns_on_bishop_colour: Pawns on a lone bishop's colour
+    blocked_on_bishop_colour: Blocked pawns on a lone bishop's colour
+    knight_outpost: Knights on outposts
+    bishop_outpost: Bishops on outposts
+    minor_behind_pawn: Minor pieces behind a pawn
+    rook_file: How open the rooks' files are
+    pawn_threat: Pieces attacked by pawns
+    minor_on_minor: Minor pieces attacking each other
+    minor_on_major: Rooks or queen attacked by a minor piece
+    rook_on_queen: Queen attacked by a rook
+    hanging_piece: Hanging pieces
+    hanging_pawn: Hanging pawns
+    push_threat: Threats by a pawn push
+    contested: Contested squares
+    king_zone_hits: Attacks on squares near the king
+    king_attackers: Number of pieces attacking the king
+    king_zone_weak: Weak squares beside the king
+    safe_check: Safe checks
+    unsafe_check: Unsafe checks
+    king_exposure: Open lines to the king
+    """
     f.tempo += us.to_move
     attackers = mobility(us, them, f)
     placement(us, them, f)

@@ -26,6 +26,23 @@ LEAD = table(8)  # in pawns, by the textbook's count; the last entry is that muc
     hunting_king_distance=table(8),
 )
 def endings(us: Army, them: Army, f: Terms) -> None:
+    """
+    passer_blocked: Blocked passed pawns
+    passer_safe_step: Passed pawns that can step safely
+    passer_free_path: Passed pawns with a free path
+    passer_rook_behind: Rook behind a passed pawn
+    unstoppable: Pawns that the king cannot catch
+    lead_without_pawns: A lead with no pawns
+    lead_with_one_pawn: A lead with one pawn
+    lead_in_pawn_ending: A lead in a pawn ending
+    lead_in_rook_ending: A lead in a rook ending
+    lead_with_opposite_bishops: A lead with opposite bishops
+    lead: Being ahead in material
+    knight_with_pawns: Knights, by the number of pawns
+    rook_with_pawns: Rooks, by the number of pawns
+    hunted_king_from_edge: The hunted king's distance from the edge
+    hunting_king_distance: The hunting king's closeness
+    """
     passers(us, them, f)
     f.knight_with_pawns += len(us.knights) * (len(us.pawns) - 5)
     f.rook_with_pawns += len(us.rooks) * (len(us.pawns) - 5)

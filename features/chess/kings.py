@@ -20,6 +20,16 @@ OFFSETS = tapered(table(8, 15))
     queen_to_theirs=OFFSETS,
 )
 def kings(us: Army, them: Army, f: Terms) -> None:
+    """
+    knight_to_ours: Knights' places around their own king
+    knight_to_theirs: Knights' places around the enemy king
+    bishop_to_ours: Bishops' places around their own king
+    bishop_to_theirs: Bishops' places around the enemy king
+    rook_to_ours: Rooks' places around their own king
+    rook_to_theirs: Rooks' places around the enemy king
+    queen_to_ours: Queen's place around her own king
+    queen_to_theirs: Queen's place around the enemy king
+    """
     relate(us, them, us.knights, f.knight_to_ours, f.knight_to_theirs)
     relate(us, them, us.bishops, f.bishop_to_ours, f.bishop_to_theirs)
     relate(us, them, us.rooks, f.rook_to_ours, f.rook_to_theirs)

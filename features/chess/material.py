@@ -8,6 +8,13 @@ PIECE = tapered(COUNT)
 
 @features(pawn=PIECE, knight=PIECE, bishop=PIECE, rook=PIECE, queen=PIECE)
 def material(us: Army, them: Army, f: Terms) -> None:
+    """
+    pawn: Number of pawns
+    knight: Number of knights
+    bishop: Number of bishops
+    rook: Number of rooks
+    queen: Number of queens
+    """
     f.pawn += len(us.pawns)
     f.knight += len(us.knights)
     f.bishop += len(us.bishops)

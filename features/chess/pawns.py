@@ -31,6 +31,23 @@ BY_COVER = tapered(table(["own file", "beside"], 4, RANKS))
     king_to_pawn=tapered(table(8)),
 )
 def pawns(us: Army, them: Army, f: Terms) -> None:
+    """
+    isolated: Isolated pawns
+    backward: Backward pawns
+    doubled: Doubled pawns
+    supported: Pawns defended by pawns
+    phalanx: Pawns side by side
+    passed: Passed pawns
+    passed_file: Passed pawns' files
+    passed_supported: Protected passed pawns
+    candidate: Candidate passed pawns
+    passed_our_king: Passed pawns' distance from their own king
+    passed_their_king: Passed pawns' distance from the enemy king
+    shelter: The king's pawn shelter
+    storm: Pawns storming the king
+    blocked_storm: A blocked pawn storm
+    king_to_pawn: The king's distance from the pawns
+    """
     for square in us.pawns:
         structure(us, them, f, square)
         if not ahead(square) & them.pawns and not in_front(square) & us.pawns:

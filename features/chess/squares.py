@@ -8,6 +8,14 @@ TABLE = tapered(SQUARES)
 
 @features(pawn=TABLE, knight=TABLE, bishop=TABLE, rook=TABLE, queen=TABLE, king=TABLE)
 def squares(us: Army, them: Army, f: Terms) -> None:
+    """
+    pawn: Where the pawns stand
+    knight: Where the knights stand
+    bishop: Where the bishops stand
+    rook: Where the rooks stand
+    queen: Where the queens stand
+    king: Where the kings stand
+    """
     for square in us.pawns:
         f.pawn[square] += 1
     for square in us.knights:

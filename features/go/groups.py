@@ -9,6 +9,11 @@ BY_EYES = tapered(table(TURN, ["no eye", "one eye", "two eyes"], 9))  # The last
 
 @features(group=BY_EYES, points=BY_EYES, room=tapered(table(TURN, 10)))
 def life_and_death(us: Stones, them: Stones, f: Terms) -> None:
+    """
+    group: Groups, by their eyes
+    points: Points held, by their groups' eyes
+    room: Room to make eyes
+    """
     for nth in range(us.groups):
         group = us.group(nth)
         space = min(group.eye_space, 8)

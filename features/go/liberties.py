@@ -15,6 +15,12 @@ BY_LIBERTIES = tapered(table(TURN, ["1", "2", "3", "4", "5", "6+"]))
     two_in_atari=table(TURN),
 )
 def chains_by_liberties(us: Stones, them: Stones, f: Terms) -> None:
+    """
+    chain: Chains, by their liberties
+    stones: Stones, by their liberties
+    outlets: Ways out for chains short of liberties
+    two_in_atari: Two chains in atari
+    """
     in_atari = 0
     for nth in range(us.chains):
         chain = us.chain(nth)

@@ -24,6 +24,12 @@ FEW = table(["0", "1", "2", "3 or more"])
     choice=table(AIM, ["second", "third"], ["must lose", "must beat", "free"]),
 )
 def cards(us: Hand, them: Hand, f: Terms) -> None:
+    """
+    card: The cards in hand, for the bid
+    lowest_card: Each suit's lowest card
+    void: Void suits
+    choice: A choice to win or lose this trick
+    """
     aim = aim_of(us)
     against = us.left | us.right
     for card in us.cards:

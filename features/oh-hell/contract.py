@@ -20,7 +20,17 @@ PLACE = table(["first", "second", "third"])
     waiting=COUNT,
 )
 def contract(us: Hand, them: Hand, f: Terms) -> None:
-    """The unfinished trick is counted both ways, each by its chance."""
+    """The unfinished trick is counted both ways, each by its chance.
+
+    surplus: Tricks expected against tricks needed
+    left: Tricks needed, by cards left
+    place: Place in the order of play
+    bidding: Whether the table has overbid or underbid
+    rivals_ducking: Rivals who want no more tricks
+    only_masters: Needing only the master trumps
+    lost: A bid that can no longer be made
+    waiting: Waiting to bid
+    """
     if us.bid == NO_BID:
         f.waiting += us.place
         return

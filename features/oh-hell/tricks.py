@@ -6,6 +6,14 @@ from selfplay.vocabulary.oh_hell import NO_BID, Hand, expected_tricks
 
 @features(won=COUNT, expected=COUNT, yet_to_bid=COUNT, bid_in_reach=COUNT, too_many=COUNT, too_few=COUNT)
 def tricks(us: Hand, them: Hand, f: Terms) -> None:
+    """
+    won: Tricks won
+    expected: Tricks still expected
+    yet_to_bid: Being yet to bid
+    bid_in_reach: A bid that can still be made
+    too_many: Expecting too many tricks
+    too_few: Expecting too few tricks
+    """
     expected = expected_tricks(us)
     needed = us.bid - us.won
     f.won += us.won

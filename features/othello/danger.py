@@ -8,6 +8,10 @@ FEW = 8
 
 @features(few_discs=tapered(table(TURN, FEW)), wipeout=TURN)
 def danger(us: Discs, them: Discs, f: Terms) -> None:
+    """
+    few_discs: Having very few discs
+    wipeout: A move that takes every disc
+    """
     if len(us.discs) < FEW and len(us.empty) < 56:
         f.few_discs[us.to_move, len(us.discs)] += 4
     if len(them.discs) < FEW:

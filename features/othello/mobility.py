@@ -18,6 +18,17 @@ MOST_MOVES = 15
     disc_by_empties=table(65),
 )
 def mobility(us: Discs, them: Discs, f: Terms) -> None:
+    """
+    move: Legal moves
+    move_count: Having few moves or many
+    safe_moves: Moves that give no corner away
+    corner_move: Corners that can be taken
+    sole_move: Moves that only one side has
+    frontier: Frontier discs
+    potential_move: Potential mobility
+    turn_by_empties: Having the move
+    disc_by_empties: Number of discs
+    """
     risky = neighbours(CORNERS & us.empty)  # A disc beside an empty corner may give it away.
     f.move[us.to_move] += len(us.moves)
     f.move_count[us.to_move, min(len(us.moves), MOST_MOVES)] += 1

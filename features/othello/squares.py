@@ -9,5 +9,6 @@ ALIKE = [Squares(sum({1 << image[GRID.cell(name)] for image in GRID.symmetries()
 
 @features(disc=tapered(FOLDED_SQUARES))
 def squares(us: Discs, them: Discs, f: Terms) -> None:
+    """disc: Where the discs stand"""
     for kind, alike in enumerate(ALIKE):
         f.disc[kind] += len(us.discs & alike)

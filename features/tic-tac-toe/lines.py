@@ -8,6 +8,13 @@ TURN = table(["waiting", "to move"])
 
 @features(open_one=TURN, open_two=TURN, fork=TURN, fork_next=TURN, forced_fork=TURN)
 def lines(us: Marks, them: Marks, f: Terms) -> None:
+    """
+    open_one: Open lines with one mark
+    open_two: A threat to win
+    fork: Two threats at once
+    fork_next: A fork on the next move
+    forced_fork: A block that makes a fork
+    """
     wins, forks = threats(us, them)
     their_wins, _ = threats(them, us)
     for line in LINES:

@@ -91,6 +91,15 @@ class Layout:
         terms = list(self.terms.values())
         return terms[bisect.bisect_right(terms, slot, key=lambda placed: placed.first_slot) - 1]
 
+    def title(self, name: str) -> str:
+        """A term in plain words: those of its definition, or else made from its name."""
+        group, own = next((one, own) for one in self.groups for own in one.terms if name == f"{one.name}.{own}")
+        if own in group.declared.titles:
+            return group.declared.titles[own]
+        axes = group.terms[own].axes
+        words = own.replace("_", " ") + (" patterns" if axes and axes[-1].patterns else f" ({group.name})")
+        return words[0].upper() + words[1:]
+
     def slot_name(self, slot: int) -> str:
         placed = self.term_of(slot)
         return placed.entry_name(slot - placed.first_slot)

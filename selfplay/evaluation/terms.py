@@ -169,6 +169,7 @@ class Features(DeclaredFeatures):
     terms: Mapping[str, Term]
     once: bool = False
     multipliers: tuple[Callable[[Any, Any], float], ...] = ()
+    titles: Mapping[str, str] = dataclasses.field(default_factory=dict)  # plain words for some of the terms
 
     def __repr__(self) -> str:
         """With no address: a group called `pawns` that reads `us.pawns` has this in its key in the compile cache."""
@@ -189,7 +190,7 @@ class Features(DeclaredFeatures):
             first(us, them, f)
             second(us, them, f)
 
-        return Features(both, {**self.terms, **other.terms}, self.once, multipliers)
+        return Features(both, {**self.terms, **other.terms}, self.once, multipliers, {**self.titles, **other.titles})
 
 
 def features(*, once: bool = False, **terms: Term) -> Callable[[Describe], Features]:
@@ -197,6 +198,8 @@ def features(*, once: bool = False, **terms: Term) -> Callable[[Describe], Featu
 
     In a two-player game the function is called for each seat, and the opponent's counts are subtracted. With
     `once=True` it is called only for the seat whose turn it is, which suits patterns over both sides' pieces.
+
+    A line of the function's docstring such as `passed: Passed pawns` gives a term plain words.
     """
     if not terms:
         raise SelfplayError("@features needs at least one term, as in @features(pair=COUNT)")
@@ -209,7 +212,8 @@ def features(*, once: bool = False, **terms: Term) -> Callable[[Describe], Featu
 def _declare(terms: Mapping[str, Term], once: bool, describe: Describe) -> Features:
     if not inspect.isfunction(describe) or len(inspect.signature(describe).parameters) != 3:
         raise SelfplayError("a feature function takes three arguments: (us, them, f)")
-    return Features(describe, terms, once)
+    lines = (line.strip().partition(": ") for line in (describe.__doc__ or "").splitlines())
+    return Features(describe, terms, once, titles={name: words for name, _, words in lines if name in terms and words})
 
 
 def multiplier(function: Callable[[Any, Any], float]) -> Features:
