@@ -128,7 +128,9 @@ class Recipe:
     incremental: bool = False
     penalty: float = 3.0
     smoothing: float = 0.0
-    match_nodes: int = 1000  # a move, in a match that is given no limit, unless `depth` is given
+    # The limit of a match that is given none. With chance, hidden cards or more players, `depth` serves as a default.
+    match_depth: int | None = None
+    match_nodes: int = 1000  # a move, if there is no such depth
     match_opening_plies: int = 4
 
 
@@ -166,6 +168,8 @@ class Game:
     sample: Callable[[Any, int, Random], None] | None = None  # fills in what was erased, at random
 
     move_text: Callable[[Any, int], str] = lambda state, move: str(move)
+    # (state): why the game has ended, in a few words such as "checkmate". It is not asked about a repetition.
+    ending: Callable[[Any], str] | None = None
     # (state, text): a legal move written in some other way than `move_text`; None if it is not one.
     read_move: Callable[[Any, str], int | None] | None = None
     # Text to State and back. Reading raises SelfplayError for anything that the compiled rules could not bear.

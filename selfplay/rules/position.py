@@ -28,9 +28,26 @@ class Position:
         self.plies: int = parent.plies + 1 if parent else 0
         self.facts = Facts()
         game.rules.inspect(state, self.facts)
-        earlier = parent.recent_keys if parent and game.repetitions else ()
-        # The keys of the positions that could still be repeated, ending with this one's.
-        self.recent_keys: tuple[int, ...] = (*earlier, self.facts.key)[-1 - self.facts.reversible_plies :]
+        self._keys: list[int] = []  # Those up to `_key_count` lead here. Descendants share the list, and extend it.
+        self._key_count = 0
+        if game.repetitions:
+            self._add_key(parent)
+
+    def _add_key(self, parent: "Position | None") -> None:
+        key = self.facts.key
+        if parent and len(parent._keys) == parent._key_count:
+            parent._keys.append(key)
+        if parent and parent._keys[parent._key_count] == key:
+            self._keys = parent._keys
+            self._key_count = parent._key_count + 1
+        else:
+            self._keys = [*parent.recent_keys, key] if parent else [key]
+            self._key_count = len(self._keys)
+
+    @property
+    def recent_keys(self) -> list[int]:
+        """The keys of the positions that could still be repeated, ending with this one's."""
+        return self._keys[max(self._key_count - 1 - self.facts.reversible_plies, 0) : self._key_count]
 
     @classmethod
     def read(cls, game: "Game", text: str | None) -> "Position":
@@ -69,6 +86,19 @@ class Position:
         if not self.move_codes:
             return tuple(self.game.rules.payoff(self.state, seat) + 0.0 for seat in range(self.game.players))
         return (0.0,) * self.game.players if self.facts.is_drawn or self.is_repetition else None
+
+    @property
+    def ending(self) -> str | None:
+        """None while the game goes on; then why it ended, such as "checkmate" or "threefold repetition"."""
+        if (result := self.result) is None:
+            return None
+        if self.move_codes and not self.facts.is_drawn:
+            return "threefold repetition" if self.game.repetitions == 3 else "repetition"
+        if self.game.ending:
+            return str(self.game.ending(self.state))
+        if self.move_codes or self.facts.is_over:
+            return "decided by the rules" if any(result) else "drawn by the rules"
+        return "no legal move"
 
     def moves(self) -> list[str]:
         """The legal moves, or the outcomes of chance, as text; none once the game is over."""

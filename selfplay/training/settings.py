@@ -19,7 +19,8 @@ from selfplay.training.self_play import SelfPlay
 from selfplay.training.targets import Sampling
 
 TARGETS = ("lambda", "outcome", "rootstrap", "treestrap")
-_STORED_APART = ("features", "link", "match_nodes", "match_opening_plies")  # or not at all, as weights ignore them
+# Or not stored at all, as weights ignore them.
+_STORED_APART = ("features", "link", "match_depth", "match_nodes", "match_opening_plies")
 _BATCHES_A_GENERATION = 32
 _FEWEST_GAMES_A_BATCH = 25
 _MOST_GAMES_A_BATCH = 500

@@ -25,6 +25,7 @@ GAME = Game(
     payoff=board.payoff,
     is_over=board.is_over,
     move_text=notation.move_text,
+    ending=lambda state: ("single game", "gammon", "backgammon")[int(abs(board.payoff(state, 0))) - 1],
     read_move=read_move,
     read_position=notation.read_position,
     write_position=notation.write_position,

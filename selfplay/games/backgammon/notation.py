@@ -1,6 +1,8 @@
-"""Backgammon as text: GNU Backgammon's position ID with the roll, and moves such as `8/5 6/5`."""
+"""Backgammon as text: GNU Backgammon's position ID with the roll or a match ID, and moves such as `8/5 6/5`."""
 
 import base64
+import functools
+import logging
 import re
 from collections.abc import Iterable
 from itertools import pairwise
@@ -9,7 +11,15 @@ from selfplay.games.backgammon.board import BAR, MEN, OFF, OPENING, PLACES, STEP
 from selfplay.storage.errors import SelfplayError
 
 _ID_BYTES = 10
-_POSITION = re.compile(r"([A-Za-z0-9+/]{14})(?:\s+(.*))?", re.DOTALL)
+_POSITION = re.compile(
+    r"(?:(?:GNU ?(?:BG|Backgammon)|Position|ID|:)\s*)*"  # the labels that GNU Backgammon puts before it
+    r"([A-Za-z0-9+/]{14})(?:(?:\s*:|\s+Match ID\s*:|\s)\s*([A-Za-z0-9+/]{12}))?(?:\s+(.*))?",
+    re.DOTALL | re.IGNORECASE,
+)
+_MATCH_ID_BYTES = 9
+# The lowest bit of each field of a match ID. Its player 1 is X, our first seat.
+_CUBE, _CUBE_OWNER, _ON_ROLL, _GAME_STATE, _OFFERS, _DICE, _MATCH_LENGTH = 0, 4, 6, 8, 12, 15, 21
+_CENTRED = 3
 _ROLL = re.compile(r"([1-6])[-, ]?([1-6])")
 _PATH = re.compile(r"((?:\w+\*?/)+\w+)\*?(?:\(([1-4])\))?")
 _NAMES = {BAR: "bar", OFF: "off"}
@@ -31,14 +41,45 @@ def write_position(board: Board) -> str:
     return f"{name} {board.roll}" if board.roll else name
 
 
+def exact_text(board: Board) -> str:
+    """Text that reads back as the same position. When the second seat is on roll, that takes a match ID."""
+    if board.turn == 0:
+        return write_position(board)
+    high, low = divmod(board.roll, 10)
+    key = _CENTRED << _CUBE_OWNER | 1 << _GAME_STATE | (high | low << 3) << _DICE
+    return f"{write_position(board).split()[0]}:{base64.b64encode(key.to_bytes(_MATCH_ID_BYTES, 'little')).decode()}"
+
+
+def _read_match_id(text: str) -> tuple[int, int]:
+    """The seat on roll, and its roll or 0."""
+    key = int.from_bytes(base64.b64decode(text), "little")
+    low, high = sorted((key >> _DICE & 7, key >> _DICE + 3 & 7))
+    if high and not 1 <= low <= high <= 6:
+        raise SelfplayError("the match ID's dice are not from 1 to 6")
+    if key >> _CUBE & 15 or key >> _OFFERS & 7 or key >> _MATCH_LENGTH & 2**15 - 1:
+        _warn_of_cube_and_score()
+    return 1 - (key >> _ON_ROLL & 1), 10 * high + low
+
+
+@functools.cache
+def _warn_of_cube_and_score() -> None:
+    logging.getLogger("selfplay").warning("A match ID's cube and score are ignored: this is cubeless money play")
+
+
 def read_position(text: str) -> Board:
-    """An ID does not say whose turn it is, so it is always the first seat's."""
+    """A position ID alone does not say whose turn it is, so it is then the first seat's."""
     found = _POSITION.fullmatch(text)
     if not found:
-        raise SelfplayError("it must be a position ID of 14 characters, then the roll if made: 4HPwATDgc/ABMA 31")
-    roll = read_roll(found[2]) if found[2] else 0
+        raise SelfplayError(
+            "it must be a position ID of 14 characters, then the roll if made or a match ID of 12: "
+            "4HPwATDgc/ABMA 31 or 4HPwATDgc/ABMA:cIkFAAAAAAAA"
+        )
+    turn, rolled = _read_match_id(found[2]) if found[2] else (0, 0)
+    roll = read_roll(found[3]) if found[3] else rolled
     if roll is None:
         raise SelfplayError("a roll is two dice from 1 to 6, such as 31")
+    if rolled not in (0, roll):
+        raise SelfplayError(f"the match ID has the roll {rolled}, not {roll}")
     bits = f"{int.from_bytes(base64.b64decode(found[1] + '=='), 'little'):080b}"[::-1]
     counts = [len(run) for run in bits.split("0")]
     theirs, ours = ([MEN - sum(side), *side] for side in (counts[:BAR], counts[BAR : 2 * BAR]))
@@ -48,7 +89,8 @@ def read_position(text: str) -> Board:
         raise SelfplayError("neither side has a man on the board")
     if shared := [point for point in range(1, BAR) if ours[point] and theirs[BAR - point]]:
         raise SelfplayError(f"both sides have men on the mover's {shared[0]} point")
-    return Board(men=ours + theirs, roll=roll, is_opening=not roll and ours == theirs == list(OPENING))
+    is_opening = not roll and ours == theirs == list(OPENING)
+    return Board(men=theirs + ours if turn else ours + theirs, turn=turn, roll=roll, is_opening=is_opening)
 
 
 def read_roll(text: str) -> int | None:

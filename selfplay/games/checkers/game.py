@@ -26,6 +26,7 @@ GAME: Game = Game(
     repetitions=3,
     reversible_plies=lambda position: position.halfmove_clock,
     move_text=notation.move_text,
+    ending=lambda state: "forty-move rule" if Position(GAME, state).move_codes else "no legal move",
     read_move=lambda state, text: notation.find_move(state, text, Position(GAME, state).move_codes),
     read_position=notation.read_fen,
     write_position=notation.write_fen,

@@ -1,10 +1,11 @@
 """Chess, put together. A threefold repetition or fifty moves end the game at once, without a claim."""
 
-from selfplay.games.chess import board, fen, san
+from selfplay.games.chess import board, endings, fen, san
 from selfplay.games.chess.hooks import HOOKS
 from selfplay.games.chess.movegen import legal_moves
 from selfplay.games.chess.view import PIECES, VIEW
 from selfplay.rules.contract import Game, Recipe
+from selfplay.rules.position import Position
 
 
 def uci_text(position: board.Board, move: int) -> str:
@@ -12,7 +13,7 @@ def uci_text(position: board.Board, move: int) -> str:
     return fen.square_name(board.origin_of(move)) + fen.square_name(board.target_of(move)) + promotion
 
 
-GAME = Game(
+GAME: Game = Game(
     name="chess",
     state=board.Board,
     max_moves=256,  # 218 is the most that any position is known to have
@@ -27,6 +28,7 @@ GAME = Game(
     repetitions=3,
     reversible_plies=lambda position: position.halfmove_clock,
     move_text=uci_text,
+    ending=lambda state: endings.ending(Position(GAME, state)),
     read_move=san.read_move,
     read_position=fen.read_fen,
     write_position=fen.write_fen,

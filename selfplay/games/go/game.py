@@ -18,6 +18,7 @@ GAME = Game(
     is_over=lambda position: position.passes >= 2,
     key=board.key,
     move_text=lambda position, move: notation.MOVE_NAMES[move],
+    ending=lambda position: "two passes",
     read_position=notation.read_position,
     write_position=notation.write_position,
     seat_names=("Black", "White"),

@@ -21,6 +21,7 @@ GAME: Game = Game(
     observe=hidden.observe,
     sample=hidden.sample,
     move_text=notation.move_text,
+    ending=lambda state: "last trick",
     read_move=lambda state, text: notation.read_card(text),
     read_position=lambda text: notation.read_position(GAME, text),
     write_position=notation.write_position,

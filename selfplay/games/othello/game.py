@@ -18,6 +18,7 @@ GAME = Game(
     is_over=board.is_over,
     key=board.key,
     move_text=notation.move_text,
+    ending=lambda position: "neither side can move" if board.empty_count(position) else "full board",
     read_move=notation.read_move,
     read_position=notation.read_position,
     write_position=notation.write_position,

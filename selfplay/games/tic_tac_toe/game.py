@@ -86,6 +86,7 @@ GAME = Game(
     payoff=payoff,
     is_over=is_over,
     move_text=lambda board, cell: GRID.names[cell],
+    ending=lambda board: "three in a row" if any(has_line(Squares(marks)) for marks in board.marks) else "full board",
     read_position=read_position,
     write_position=lambda board: "".join(mark or "-" for mark in cells(board)),
     seat_names=("X", "O"),
@@ -101,6 +102,7 @@ GAME = Game(
         random_moves=0.15,
         lambda_=0.5,
         penalty=1.0,
+        match_depth=2,  # Any deeper, the search alone draws most games.
         match_opening_plies=2,
     ),
 )
