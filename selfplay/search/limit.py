@@ -6,7 +6,10 @@ from dataclasses import dataclass
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import MAX_DEPTH, MAX_NODES, MAX_SECONDS, real_number, whole_number
 
-_TIME_CONTROL = re.compile(r"(\d+(?:\.\d*)?|\.\d+)(?:\+(\d+(?:\.\d*)?|\.\d+))?", re.ASCII)
+_SECONDS = r"\d+(?:\.\d*)?|\.\d+"
+_TIME_CONTROL = re.compile(  # as cutechess has it: [MOVES/][MINUTES:]SECONDS[+INCREMENT]
+    rf"(?:([1-9]\d{{0,5}})/)?(?:(\d{{1,7}}):)?({_SECONDS})(?:\+({_SECONDS}))?", re.ASCII
+)
 _EXPECTED_MOVES_LEFT = 22
 
 
@@ -21,9 +24,21 @@ class Clock:
     @classmethod
     def read(cls, text: str) -> "Clock":
         found = _TIME_CONTROL.fullmatch(str(text).replace(" ", ""))
-        if not found or not 0 < float(found[1]) <= MAX_SECONDS or float(found[2] or 0) > MAX_SECONDS:
-            raise SelfplayError(f"a time control is seconds and an increment, such as 10+0.1, not {quoted(text)}")
-        return cls(float(found[1]), float(found[2] or 0))
+        if found:
+            moves, minutes, seconds, increment = found.groups("0")
+            clock = cls(60 * int(minutes) + float(seconds), float(increment), int(moves) or None)
+            if 0 < clock.left <= MAX_SECONDS and clock.increment <= MAX_SECONDS:
+                return clock
+        raise SelfplayError(
+            f"a time control is [MOVES/][MINUTES:]SECONDS[+INCREMENT], such as 10+0.1 or 40/1:30, not {quoted(text)}"
+        )
+
+    def after_move(self, seconds: float, control: "Clock") -> "Clock":
+        """Once a move has taken so long. `control` is the clock as the game began, and gives each new period."""
+        left = self.left - seconds + self.increment
+        if self.moves_to_go == 1:
+            return Clock(left + control.left, self.increment, control.moves_to_go)
+        return Clock(left, self.increment, self.moves_to_go and self.moves_to_go - 1)
 
     def allowance(self, overhead: float) -> tuple[float, float]:
         """The time to aim at for this move, and the most that it may take."""
@@ -34,7 +49,8 @@ class Clock:
         return aim, min(4 * aim, most)
 
     def __str__(self) -> str:
-        return f"{self.left:g}+{self.increment:g}"
+        period = f"{self.moves_to_go}/" if self.moves_to_go else ""
+        return f"{period}{self.left:g}+{self.increment:g}"
 
 
 @dataclass(frozen=True, kw_only=True)
