@@ -1,23 +1,30 @@
 """Matches between two players."""
 
-from collections.abc import Callable, Mapping, Sequence
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
+from selfplay.arena.game_files import open_game_files
 from selfplay.arena.match import Match, play_match
 from selfplay.arena.openings import Book
-from selfplay.arena.players import Player, make_limit, make_player
-from selfplay.arena.results import MatchResult
+from selfplay.arena.outside import engine_files
+from selfplay.arena.players import Player, default_limit, make_limit, make_player
+from selfplay.arena.results import WANTED_ERROR, MatchResult
 from selfplay.arena.statistics import Sprt
 from selfplay.evaluation.model import Model
 from selfplay.rules.contract import Game
 from selfplay.rules.loader import load_game
-from selfplay.search.limit import Limit
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
+from selfplay.storage.limits import MAX_GAMES, MAX_SEED, whole_number
 from selfplay.workers.cluster import open_workers
 from selfplay.workers.journal import resumable
+from selfplay.workers.pool import Workers
 
-DEFAULT_GAMES, DEFAULT_GAMES_WITH_SPRT = 200, 20_000
+DEFAULT_GAMES = 200
+DEFAULT_GAMES_WITH_SPRT = 20_000
+_MOST_DEFAULT_GAMES = 1000  # to which a one-sided match goes on, if that narrows its interval enough
 
 
 def match(
@@ -38,6 +45,7 @@ def match(
     random_moves: float = 0.0,
     sprt: tuple[float, float] | None = None,
     pgn: PathText | None = None,
+    records: PathText | None = None,
     seed: int = 0,
     workers: int | None = None,
     cluster: str | None = None,
@@ -48,25 +56,60 @@ def match(
     A player is a model, "random", "uci:COMMAND" or "gtp:COMMAND". `first` and `second` give either one its own limit
     and options, such as {"depth": 2} or {"Hash": 64}. Openings are `opening_plies` random moves from the start or, with
     a `book`, its positions. `games` is rounded up to whole rounds. `progress` is called with the result so far.
+    `pgn` and `records` are files for the games, the latter of JSON lines, for any game.
     `cluster` is the address of a Dask scheduler. The same call again resumes a match that was interrupted.
     """
     limit = make_limit(depth, nodes, movetime, tc, plain)
-    players = [make_player(player, limit, first), make_player(opponent, limit, second)]
-    played = _game_of(players, game)
-    one, other = (each.or_limited_to(_default_limit(played)) for each in players)
-    planned = Match(
-        game=played,
-        players=(one, other),
-        games=games if games is not None else DEFAULT_GAMES_WITH_SPRT if sprt else DEFAULT_GAMES,
-        book=Book.read(played, book),
-        opening_plies=opening_plies if opening_plies is not None else 0 if book else played.recipe.match_opening_plies,
-        random_moves=random_moves,
-        seed=seed,
-        sprt=Sprt(*sprt) if sprt else None,
-        pgn=pgn,
-    )
-    with open_workers(workers, cluster) as pool, resumable(pool, planned.engine_files()) as resuming:
-        return play_match(planned, resuming, progress)
+    played, (one, other) = _line_up([make_player(player, limit, first), make_player(opponent, limit, second)], game)
+    may_go_on = games is None and not sprt and not (one.is_slow or other.is_slow)
+    if games is None:
+        games = DEFAULT_GAMES_WITH_SPRT if sprt else _MOST_DEFAULT_GAMES if may_go_on else DEFAULT_GAMES
+
+    def is_enough(result: MatchResult) -> bool:
+        if progress:
+            progress(result)
+        return may_go_on and result.games >= DEFAULT_GAMES and not result.could_narrow(WANTED_ERROR, games)
+
+    openings, plies = _openings(played, book, opening_plies, games, seed)
+    with open_game_files(played, pgn, records) as files, _workers(workers, cluster, (one, other)) as pool:
+        planned = Match(
+            game=played,
+            players=(one, other),
+            games=games,
+            book=openings,
+            opening_plies=plies,
+            random_moves=random_moves,
+            seed=seed,
+            sprt=Sprt(*sprt) if sprt else None,
+            files=files,
+            rounds_a_batch=1 if may_go_on else None,
+        )
+        return play_match(planned, pool, is_enough)
+
+
+def _line_up(players: Sequence[Player], named: PathText | Game | None) -> tuple[Game, list[Player]]:
+    """Their game, and the players, each with a limit."""
+    game = _game_of(players, named)
+    limited = [player.or_limited_to(default_limit(game)) for player in players]
+    for player in limited:
+        for warning in player.warnings:
+            logging.getLogger("selfplay").warning("%s", warning)
+    return game, limited
+
+
+def _openings(game: Game, book: PathText | None, plies: int | None, games: int, seed: int) -> tuple[Book, int]:
+    """The book, and the random plies after it."""
+    whole_number("games", games, 1, MAX_GAMES)
+    whole_number("the seed", seed, 0, MAX_SEED)
+    if plies is None:
+        plies = 0 if book else game.recipe.match_opening_plies
+    return Book.read(game, book, games, seed), plies
+
+
+@contextmanager
+def _workers(count: int | None, cluster: str | None, players: Sequence[Player]) -> Iterator[Workers]:
+    with open_workers(count, cluster) as pool, resumable(pool, engine_files(players)) as resuming:
+        yield resuming
 
 
 def _game_of(players: Sequence[Player], named: PathText | Game | None) -> Game:
@@ -82,7 +125,3 @@ def _game_of(players: Sequence[Player], named: PathText | Game | None) -> Game:
             f"the players must play the same game, but one is for {games[0].name} and one for {other.name}"
         )
     return games[0]
-
-
-def _default_limit(game: Game) -> Limit:
-    return Limit(depth=game.recipe.depth) if game.recipe.depth else Limit(nodes=game.recipe.match_nodes)

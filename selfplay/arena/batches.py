@@ -9,6 +9,7 @@ import numpy as np
 
 from selfplay.arena import game_loop
 from selfplay.arena.game_loop import GameInProgress, Seat
+from selfplay.arena.openings import Opening
 from selfplay.arena.outside import Forfeit
 from selfplay.arena.players import Player
 from selfplay.arena.records import PlayedGames
@@ -21,15 +22,6 @@ from selfplay.rules.compiled import Facts, new_moves
 from selfplay.rules.contract import Game
 from selfplay.search.searcher import Searcher
 from selfplay.search.setup import new_searcher, set_limit
-
-
-@dataclass(frozen=True)
-class Opening:
-    """Where a game begins: a state, and random moves from it. The seed also gives the game's dice."""
-
-    start: bytes
-    plies: int
-    seed: int
 
 
 @dataclass(frozen=True)
@@ -65,7 +57,7 @@ def _new_game_in_progress(game: Game, stop: Stop) -> GameInProgress:
     playing.sensible = new_moves(game)
     playing.seats = Block(Seat, game.players)
     playing.payoffs = np.zeros(game.players)
-    playing.keys = np.zeros(game.max_plies + 1, np.int64)
+    playing.keys = np.zeros(2 * game.max_plies + 1, np.int64)
     playing.choices = np.zeros(game.max_plies, np.uint16)
     playing.values = np.zeros(game.max_plies * game.players, np.float32)
     return playing
@@ -123,12 +115,17 @@ def _play_game(playing: GameInProgress, pairing: Pairing, referee: Referee) -> s
     opening = pairing.opening
     playing.adjudicates = pairing.adjudicates
     bytes_of(playing.first)[:] = np.frombuffer(opening.start, np.uint8)
+    keys = opening.history.keys[-playing.rules.max_plies :] if opening.history else ()
+    np.asarray(playing.keys)[: len(keys)] = keys
+    playing.book_plies = len(keys)
     loop["play_opening"](playing, opening.seed, opening.plies)
     loop["begin_play"](playing, pairing.seed)
     try:
-        referee.new_game(opening.start, pairing.seating, pairing.seed)
+        referee.new_game(opening, pairing.seating, pairing.seed)
         while loop["play_on"](playing):
             loop["make_move"](playing, referee.ask(playing.choices[: playing.plies]))
+        if playing.ending == game_loop.BY_RULES and (payoffs := referee.settle(playing.choices[: playing.plies])):
+            np.asarray(playing.payoffs)[:] = payoffs
     except Forfeit as reason:
         playing.ending = game_loop.BY_FORFEIT
         np.asarray(playing.payoffs)[:], fault = referee.forfeit(reason)

@@ -1,38 +1,121 @@
-"""Opening books: the positions that games start from."""
+"""Reads opening books.
 
+A book has a position on each line, unless the game has formats of its own in the part `books.read_openings`. That part
+takes the game, a path and Notices, and yields rows of states, each of which is an opening, or a `BookGame`.
+"""
+
+import heapq
 import logging
+import random
 from collections.abc import Iterator
+from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
+from selfplay.native.build import lazily_built
+from selfplay.native.primitives import local, struct_at
+from selfplay.native.structs import Byte, Span, bytes_of
+from selfplay.rules.compiled import Facts, Rules, new_moves
 from selfplay.rules.contract import Game
-from selfplay.rules.position import Position
+from selfplay.rules.position import Position, replay
+from selfplay.rules.random_positions import States
+from selfplay.rules.state import Moves, State
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.notices import Notices
 from selfplay.storage.streams import text_blocks, text_lines
 
 _log = logging.getLogger("selfplay")
+_FEWEST_LINES_PARSED = 5000
+
+
+@dataclass(frozen=True)
+class BookGame:
+    """Moves that lead to one opening."""
+
+    states: States  # one before each move, and one after the last
+    moves: list[int]
+
+
+@dataclass(frozen=True)
+class History:
+    """How a book reached an opening."""
+
+    first: bytes
+    moves: tuple[int, ...]
+    keys: tuple[int, ...]  # of the position before each move
+
+
+def _inspect_rows(rules: Rules, states: Span[Byte], legal: Moves, keys: Span[int], goes_on: Span[bool]) -> None:
+    facts = local(Facts)
+    for row in range(len(keys)):
+        state = struct_at(State, states, row * rules.state_bytes)
+        rules.inspect(state, facts)
+        rules.moves(state, legal)
+        keys[row] = facts.key
+        goes_on[row] = legal.count > 0 and not facts.is_drawn
+
+
+_compiled_inspect = lazily_built("the check of a book", _inspect_rows)
+
+
+def book_entries(game: Game, path: PathText, wanted: int | None, seed: int) -> Iterator[tuple[States, History | None]]:
+    """Rows of states from which the game goes on. A row that has a history comes alone.
+
+    A bad line is an error, since a match should be played from the book that was asked for. If only so many openings
+    are `wanted`, a long book of a slowly parsed notation is sampled, by the seed.
+    """
+    notices = Notices(strict=True)
+    legal = new_moves(game)
+    own_reader = game.part("books.read_openings", None)
+    read = playable = 0
+    for entry in own_reader(game, path, notices) if own_reader else _read_lines(game, path, notices, wanted, seed):
+        states = entry.states if isinstance(entry, BookGame) else entry
+        keys = np.zeros(len(states), np.int64)
+        goes_on = np.zeros(len(states), bool)
+        _compiled_inspect()(game.rules, states.ravel(), legal, keys, goes_on)
+        history = None
+        if isinstance(entry, BookGame):
+            states, goes_on, history = _end_of(game, entry, keys.tolist(), goes_on)
+        read += len(states)
+        if goes_on.any():
+            playable += int(goes_on.sum())
+            yield states[goes_on], history
+    for warning in notices.mended.lines():
+        _log.warning("%s", warning)
+    if not playable:
+        raise SelfplayError(f"the book has no {game.name} position that can be played on", path)
+    if playable < read:
+        _log.warning("%s: left out %d openings in which the game is over", path, read - playable)
 
 
 def read_book(game: Game, path: PathText) -> list[Position]:
-    """A position a line, unless the game has formats of its own, in the part `books.read_openings`.
-
-    A bad line is an error, since a match should be played from the book that was asked for.
-    """
-    notices = Notices(strict=True)
-    positions = list(game.part("books.read_openings", _positions_by_line)(game, path, notices))
-    for warning in notices.mended.lines():
-        _log.warning("%s", warning)
-    playable = [position for position in positions if position.result is None]
-    if not playable:
-        raise SelfplayError(f"the book has no {game.name} position that can be played on", path)
-    if len(playable) < len(positions):
-        _log.warning("%s: left out %d openings in which the game is over", path, len(positions) - len(playable))
-    return playable
+    """A small book's positions, each with the moves that led to it."""
+    return [
+        replay(game, history.first, history.moves) if history else replay(game, state.tobytes(), ())
+        for states, history in book_entries(game, path, None, 0)
+        for state in states
+    ]
 
 
-def _positions_by_line(game: Game, path: PathText, notices: Notices) -> Iterator[Position]:
-    for number, line in text_lines(text_blocks(path, notices)):
+def _end_of(
+    game: Game, line: BookGame, keys: list[int], goes_on: NDArray[np.bool_]
+) -> tuple[States, NDArray[np.bool_], History | None]:
+    if 0 < game.repetitions <= keys.count(keys[-1]):
+        goes_on[-1] = False
+    history = History(line.states[0].tobytes(), tuple(line.moves), tuple(keys[:-1])) if line.moves else None
+    return line.states[-1:], goes_on[-1:], history
+
+
+def _read_lines(game: Game, path: PathText, notices: Notices, wanted: int | None, seed: int) -> Iterator[BookGame]:
+    lines = text_lines(text_blocks(path, notices))
+    if wanted is not None:
+        draw = random.Random(seed).random
+        lines = iter(sorted(heapq.nsmallest(max(wanted, _FEWEST_LINES_PARSED), lines, key=lambda _: draw())))
+    for number, text in lines:
         try:
-            yield game.position(line)
+            line = game.position(text).history()
         except SelfplayError as error:
             raise SelfplayError(error.cause, path, number) from None
+        yield BookGame(np.array([bytes_of(each.state) for each in line]), [each.last_move for each in line[1:]])

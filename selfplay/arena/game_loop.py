@@ -42,7 +42,8 @@ class GameInProgress(Struct):
     facts: Facts
     moves: Moves
     sensible: NotedMoves
-    keys: Span[int]
+    keys: Span[int]  # of the positions that a book passed through, and then of the game's own
+    book_plies: int
     dice: Random  # for the opening and for chance; the same for each seating of a round
     random: Random
 
@@ -57,7 +58,7 @@ class GameInProgress(Struct):
 
 
 def _list_moves(game: GameInProgress) -> None:
-    game.keys[game.plies] = game.facts.key
+    game.keys[game.book_plies + game.plies] = game.facts.key
     game.rules.moves(game.state, game.moves)
 
 
@@ -73,7 +74,7 @@ def _has_ended(game: GameInProgress) -> bool:
     """If it has, this also fills in the payoffs."""
     rules = game.rules
     facts = game.facts
-    is_repeated = 0 < rules.repetitions <= times_seen(game.keys, game.plies, facts.reversible_plies)
+    is_repeated = 0 < rules.repetitions <= times_seen(game.keys, game.book_plies + game.plies, facts.reversible_plies)
     is_over = game.moves.count == 0 or facts.is_drawn or is_repeated
     if is_over or game.plies >= rules.max_plies:
         game.ending = BY_RULES if is_over else BY_LENGTH
@@ -138,9 +139,10 @@ def _search(game: GameInProgress, searcher: Searcher) -> int:
     root = searcher.frames[0].state
     rules.duplicate(game.state, root)
     rules.observe(root, game.facts.mover)
-    remembered = min(game.facts.reversible_plies, game.plies) if rules.repetitions and not rules.hides else 0
+    now = game.book_plies + game.plies
+    remembered = min(game.facts.reversible_plies, now, rules.max_plies) if rules.repetitions and not rules.hides else 0
     for at in range(remembered):
-        searcher.keys[at] = game.keys[game.plies - remembered + at]
+        searcher.keys[at] = game.keys[now - remembered + at]
     searcher.earlier_keys = remembered
     searcher.think()
     game.nodes += searcher.nodes

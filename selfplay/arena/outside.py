@@ -1,15 +1,19 @@
 """An engine that runs as another process and speaks a protocol of lines."""
 
+import functools
+import logging
 import os
 import queue
 import shlex
 import shutil
+import signal
 import subprocess
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 from selfplay.arena.players import Player
 from selfplay.native.stopping import Stop
@@ -18,16 +22,23 @@ from selfplay.rules.loader import built_in_games, load_game
 from selfplay.rules.position import Position
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, quoted
-from selfplay.storage.limits import MAX_LINE_CHARACTERS
+from selfplay.storage.limits import MAX_LINE_CHARACTERS, MAX_SECONDS, real_number
 
 START_SECONDS = 60.0  # to start up, which for an engine like ours may include compiling
 UNTIMED_SECONDS = 60.0  # for a move with no time limit; the option `timeout` changes it
 GRACE_SECONDS = 1.0  # beyond a move's time, after which the engine counts as hung
+_LINES_AHEAD = 32  # An engine that has written so many lines unread must wait.
 _DEBIAN_GAMES = "/usr/games"
 
 
 class Forfeit(Exception):
     """A player loses the game for this reason, such as "crashed"."""
+
+
+@functools.cache
+def warn_once(message: str) -> None:
+    """An engine is started for each round, and has the same shortcoming each time."""
+    logging.getLogger("selfplay").warning("%s", message)
 
 
 def protocol_part(game: Game, protocol: str, name: str) -> Any:
@@ -47,11 +58,11 @@ class OutsidePlayer:
         self._stop = stop
         self.options = dict(player.options)
         try:
-            self.untimed_seconds = float(self.options.pop("timeout", UNTIMED_SECONDS))
+            timeout = float(self.options.pop("timeout", UNTIMED_SECONDS))
+            self.untimed_seconds = real_number("timeout", timeout, 0.001, MAX_SECONDS)
         except ValueError:
-            raise SelfplayError(f"the timeout of {player.name} must be a number of seconds") from None
+            raise SelfplayError(f"the timeout of {player.name} must be a positive number of seconds") from None
         self._process: subprocess.Popen[str] | None = None
-        self._lines: queue.Queue[str | None] = queue.Queue()
 
     def greet(self) -> None:
         """Opens the conversation with a new process."""
@@ -63,6 +74,12 @@ class OutsidePlayer:
     def choose(self, position: Position, clocks: Sequence[Clock | None]) -> str:
         """The move's text. `clocks` has each seat's."""
         raise NotImplementedError
+
+    def claim(self, last: Position) -> Any:
+        """What the engine says of a finished game, in a game whose result is a matter for agreement."""
+
+    def settle(self, last: Position, claims: Mapping[int, Any]) -> Sequence[float] | None:
+        """The payoffs, given the `claim` of each seat that has an outside engine; None to leave them to the rules."""
 
     def prepare(self, seed: int) -> None:
         """Gets ready for a game, with a new process if the last one was closed."""
@@ -88,37 +105,79 @@ class OutsidePlayer:
         """The next line, if it comes before this reading of `time.monotonic`."""
         while (left := deadline - time.monotonic()) > 0 and not self._stop[0]:
             with suppress(queue.Empty):
-                line = self._lines.get(timeout=min(left, 0.2))
-                if line is None:
+                line = self._output.lines.get(timeout=min(left, 0.2))
+                if not line:
                     raise Forfeit("crashed")
+                if len(line.rstrip("\n")) > MAX_LINE_CHARACTERS:
+                    raise Forfeit(f"wrote a line of more than {MAX_LINE_CHARACTERS:,} characters")
                 return line.strip()
         raise Forfeit("hung")
 
     def close(self) -> None:
+        """Asks the engine to quit, and then kills it and whatever it has started."""
         process = self._process
         self._process = None
-        if process is not None and process.stdin is not None:
+        if process is None or process.stdin is None:
+            return
+        try:
             with suppress(OSError), process.stdin:
                 process.stdin.write("quit\n")
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.3)
+        finally:
+            with suppress(OSError, AttributeError):  # Windows has no process groups.
+                os.killpg(process.pid, signal.SIGKILL)
             process.kill()
             process.wait()
+            self._output.is_wanted = False
 
     def _launch(self) -> None:
-        pipe = subprocess.PIPE
         try:
-            words = command_words(self.player.command)
-            process = subprocess.Popen(
-                words, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True, errors="replace"
+            self._process = subprocess.Popen(
+                command_words(self.player.command),
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.DEVNULL,
+                text=True,
+                errors="replace",
+                process_group=0 if os.name == "posix" else None,
             )
         except (OSError, ValueError) as error:
             raise SelfplayError(
                 f"cannot start {quoted(self.player.name)}: {getattr(error, 'strerror', error)}"
             ) from None
-        self._process = process
-        self._lines = queue.Queue()
-        threading.Thread(target=_read_lines, args=(process, self._lines), daemon=True).start()
+        assert self._process.stdout is not None
+        self._output = _Output(self._process.stdout)
+
+
+class _Output:
+    """Reads a process's lines on a thread of its own, and then an empty one for the end."""
+
+    def __init__(self, stream: IO[str]) -> None:
+        self.lines: queue.Queue[str] = queue.Queue(_LINES_AHEAD)
+        self.is_wanted = True
+        threading.Thread(target=self._read, args=(stream,), daemon=True).start()
+
+    def _read(self, stream: IO[str]) -> None:
+        with stream:
+            while self.is_wanted and (line := stream.readline(MAX_LINE_CHARACTERS + 1)):
+                self._put(line)
+        self._put("")
+
+    def _put(self, line: str) -> None:
+        while self.is_wanted:
+            with suppress(queue.Full):
+                return self.lines.put(line, timeout=0.2)
+
+
+def engine_files(players: Sequence[Player]) -> list[tuple[str, int, int]]:
+    """The name, size and time of each file in an outside engine's command or options, to notice a rebuild."""
+    names = [value for player in players for _, value in player.options]
+    for player in players:
+        with suppress(ValueError):  # It has no command, or one that fails when it is started.
+            names += command_words(player.command)
+    files = {name: Path(name).stat() for name in names if os.path.isfile(name)}  # noqa: PTH113 (it never raises)
+    return [(name, file.st_size, file.st_mtime_ns) for name, file in files.items()]
 
 
 def command_words(command: str) -> list[str]:
@@ -127,11 +186,3 @@ def command_words(command: str) -> list[str]:
     if not words:
         raise ValueError("the command is empty")
     return [shutil.which(words[0]) or shutil.which(words[0], path=_DEBIAN_GAMES) or words[0], *words[1:]]
-
-
-def _read_lines(process: "subprocess.Popen[str]", lines: "queue.Queue[str | None]") -> None:
-    assert process.stdout is not None
-    with process.stdout as output:
-        while line := output.readline(MAX_LINE_CHARACTERS):
-            lines.put(line)
-    lines.put(None)

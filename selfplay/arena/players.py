@@ -2,14 +2,15 @@
 
 import dataclasses
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
+from selfplay.rules.contract import Game
 from selfplay.search.limit import Clock, Limit
-from selfplay.search.setup import DEFAULT_HASH_MEGABYTES
+from selfplay.search.setup import DEFAULT_HASH_MEGABYTES, suits_alpha_beta
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import PathText
 
@@ -37,6 +38,32 @@ class Player:
         """Whether it must be asked for its moves from outside the compiled game loop."""
         return bool(self.protocol or (self.model and self.limit.clock))
 
+    @property
+    def is_slow(self) -> bool:
+        """Whether it is an outside engine, or has a limit of time."""
+        return self.needs_referee or self.limit.is_timed
+
+    @property
+    def obeyed_limit(self) -> Limit:
+        """As much of its limit as it can be told. GTP has only a clock, which counts whole seconds."""
+        limit = self.limit
+        if self.protocol == "gtp":
+            whole_seconds = (limit.movetime or 0) // 1000
+            return Limit(clock=limit.clock) if limit.clock else Limit(movetime=1000 * whole_seconds or None)
+        return dataclasses.replace(limit, plain=False) if self.protocol else limit
+
+    @property
+    def limit_text(self) -> str:
+        """Empty for the random player, which has no limit."""
+        return (str(self.obeyed_limit) or "its own limit") if self.model or self.protocol else ""
+
+    @property
+    def warnings(self) -> list[str]:
+        if self.protocol is None or self.obeyed_limit == self.limit:
+            return []
+        told = f'{self.protocol.upper()} cannot carry the limit "{self.limit}"'
+        return [f"{told}, so {self.name} plays at {self.limit_text}; its command or options may set another"]
+
     def or_limited_to(self, default: Limit) -> "Player":
         """With this limit, if it has none."""
         limit = dataclasses.replace(default, plain=self.limit.plain)
@@ -50,6 +77,21 @@ class Player:
         return (
             min(max(nodes * _BYTES_A_NODE / 2**20, 0.004), DEFAULT_HASH_MEGABYTES) if nodes else DEFAULT_HASH_MEGABYTES
         )
+
+
+def default_limit(game: Game) -> Limit:
+    """Of a match that is given none. Alpha-beta trains at less depth than it takes to tell two models apart."""
+    recipe = game.recipe
+    depth = recipe.match_depth or (None if suits_alpha_beta(game) else recipe.depth)
+    return Limit(depth=depth) if depth else Limit(nodes=recipe.match_nodes)
+
+
+def limits_text(players: Sequence[Player]) -> str:
+    """The limit that they share, or else each one's."""
+    limited = [player for player in players if player.limit_text]
+    if len({player.limit_text for player in limited}) > 1:
+        return " against ".join(player.limit_text for player in limited)
+    return limited[0].limit_text if limited else "no search"
 
 
 def make_limit(

@@ -2,15 +2,17 @@
 
 import dataclasses
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from selfplay.arena.outside import Forfeit, protocol_part
+from selfplay.arena.openings import Opening
+from selfplay.arena.outside import Forfeit, OutsidePlayer, protocol_part
 from selfplay.arena.players import Player
+from selfplay.arena.records import OUT_OF_TIME, OUT_OF_TIME_BUT_DRAWN
 from selfplay.native.stopping import Stop
 from selfplay.native.structs import Span
 from selfplay.rules.contract import Game
-from selfplay.rules.position import Position, replay
+from selfplay.rules.position import Position
 from selfplay.search.engine import Session
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, quoted
@@ -48,11 +50,12 @@ def _contestant_for(game: Game, player: Player, stop: Stop) -> Contestant:
 
 
 class Referee:
-    """It serves one game at a time. `new_game` and `ask` raise Forfeit, which `forfeit` then settles."""
+    """It serves one game at a time. `new_game`, `ask` and `settle` raise Forfeit, which `forfeit` then settles."""
 
     def __init__(self, game: Game, players: Sequence[Player], stop: Stop) -> None:
         self._game = game
         self._players = players
+        self._stop = stop
         self._contestants = {
             index: _contestant_for(game, player, stop) for index, player in enumerate(players) if player.needs_referee
         }
@@ -66,41 +69,65 @@ class Referee:
                 name = quoted(self._players[index].name)
                 raise SelfplayError(f"{name} {reason} before it was ready to play") from None
 
-    def new_game(self, start: bytes, seating: Sequence[int], seed: int) -> None:
-        if not self._contestants:
+    def new_game(self, opening: Opening, seating: Sequence[int], seed: int) -> None:
+        self._seated = {seat: self._contestants[at] for seat, at in enumerate(seating) if at in self._contestants}
+        if not self._seated:
             return
-        self._position = replay(self._game, start, ())
+        self._position = opening.position(self._game)
+        self._book_plies = self._position.plies
         self._seating = seating
         self._clocks = [self._players[index].limit.clock for index in seating]
-        for self._seat, index in enumerate(seating):
-            if index in self._contestants:
-                self._contestants[index].prepare(seed + self._seat)
+        self._has_flag_fallen = False
+        for seat, contestant in self._seated.items():
+            self._seat = seat
+            contestant.prepare(seed + seat)
 
     def ask(self, choices: Span[int]) -> int:
         """The move of the seat that is to move after these choices, which are all of the game's so far."""
-        position = self._position
-        for choice in choices[position.plies :]:
-            position = position.after(position.move_codes[choice])
-        self._position = position
-        self._seat = position.facts.turn
+        position = self._catch_up(choices)
+        seat = self._seat = position.facts.turn
+        clock = self._clocks[seat]
         started = time.perf_counter()
-        text = self._contestants[self._seating[self._seat]].choose(position, self._clocks)
-        if clock := self._clocks[self._seat]:
-            if (left := clock.left - (time.perf_counter() - started)) < 0:
-                raise Forfeit("ran out of time")
-            self._clocks[self._seat] = Clock(left + clock.increment, clock.increment)
+        try:
+            text = self._seated[seat].choose(position, self._clocks)
+        finally:
+            seconds = time.perf_counter() - started
+            self._has_flag_fallen = clock is not None and seconds > clock.left
+        if self._has_flag_fallen:
+            raise Forfeit(OUT_OF_TIME)
+        if clock and (control := self._players[self._seating[seat]].limit.clock):
+            self._clocks[seat] = clock.after_move(seconds, control)
         try:
             return position.move_code(text)
         except SelfplayError:
             raise Forfeit("played an illegal move") from None
 
+    def settle(self, choices: Span[int]) -> Sequence[float] | None:
+        """The payoffs of a game that the rules have ended, if its outside engines have a say in them."""
+        outside = {seat: each for seat, each in self._seated.items() if isinstance(each, OutsidePlayer)}
+        if not outside or self._stop[0]:
+            return None
+        position = self._catch_up(choices)
+        claims = {}
+        for seat, engine in outside.items():
+            self._seat = seat
+            claims[seat] = engine.claim(position)
+        return engine.settle(position, claims)
+
+    def _catch_up(self, choices: Span[int]) -> Position:
+        for choice in choices[self._position.plies - self._book_plies :]:
+            self._position = self._position.after(self._position.move_codes[choice])
+        return self._position
+
     def forfeit(self, reason: Forfeit) -> tuple[list[float], str]:
         """Each seat's payoff, and who forfeited and why."""
-        index = self._seating[self._seat]
-        self._contestants[index].close()  # An outside engine starts afresh for the next game.
+        self._seated[self._seat].close()  # An outside engine starts afresh for the next game.
+        name = self._players[self._seating[self._seat]].name
+        can_win: Callable[[Position, int], bool] = self._game.part("endings.can_win", lambda position, seat: True)
+        if self._has_flag_fallen and not can_win(self._position, 1 - self._seat):
+            return [0.0, 0.0], f"{name} {OUT_OF_TIME_BUT_DRAWN}"
         most = self._game.max_payoff
-        payoffs = [-most if seat == self._seat else most for seat in range(self._game.players)]
-        return payoffs, f"{self._players[index].name} {reason}"
+        return [-most if seat == self._seat else most for seat in range(self._game.players)], f"{name} {reason}"
 
     def close(self) -> None:
         for contestant in self._contestants.values():

@@ -2,20 +2,27 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from selfplay.arena.records import OUT_OF_TIME_BUT_DRAWN
 from selfplay.arena.statistics import Estimate, Sprt, elo_of, estimate, score_estimate
 from selfplay.rules.contract import Game
+
+WANTED_ERROR = 100  # Elo either way, for a default match and for the end of a learning curve
+_STALE_ROUNDS = 30  # in a row that repeat earlier ones, after which more of them are not worth playing
 
 
 @dataclass(frozen=True)
 class GameResult:
     margin: float  # the first player's payoff in a duel; otherwise its lead over the others' mean
     signature: int  # equal for games with the same start and moves
+    payoffs: Sequence[float] = ()  # by seat
+    plies: int = 0
+    ending: str = ""
     fault: str = ""  # who forfeited, and why
-    pgn: str = ""
+    texts: Sequence[str] = ()  # the game, for each file that it is saved in
 
 
 @dataclass
@@ -25,11 +32,17 @@ class MatchResult:
     game: Game
     players: tuple[str, str]
     sprt: Sprt | None = None
+    limit: str = ""  # the players' limit, or each one's, in words
+    notes: Sequence[str] = ()  # warnings that were known before the first game
     wins: int = 0
     draws: int = 0
     losses: int = 0
     seconds: float = 0.0
     faults: Counter[str] = field(default_factory=Counter)
+    endings: Counter[str] = field(default_factory=Counter)  # how many games ended in each way
+    _plies: int = 0
+    _payoffs: Counter[tuple[float, ...]] = field(default_factory=Counter)
+    _stale_rounds: int = 0
     _half_points: Counter[int] = field(default_factory=Counter)  # of rounds
     _margins: Counter[float] = field(default_factory=Counter)
     _signatures: set[int] = field(default_factory=set)
@@ -42,7 +55,12 @@ class MatchResult:
         self.draws += len(games) - wins - losses
         self._half_points[len(games) + wins - losses] += 1
         self._margins[sum(game.margin for game in games) / len(games)] += 1
-        self._signatures.add(hash(tuple(game.signature for game in games)))
+        signature = hash(tuple(game.signature for game in games))
+        self._stale_rounds = self._stale_rounds + 1 if signature in self._signatures else 0
+        self._signatures.add(signature)
+        self._plies += sum(game.plies for game in games)
+        self._payoffs.update(tuple(game.payoffs) for game in games if game.payoffs)
+        self.endings.update(game.ending for game in games if game.ending)
         self.faults.update(game.fault for game in games if game.fault)
 
     @property
@@ -58,6 +76,32 @@ class MatchResult:
     def distinct_rounds(self) -> int:
         """A round that repeats another, move for move, is no new evidence, and does not narrow the interval."""
         return len(self._signatures)
+
+    @property
+    def only_repeats(self) -> bool:
+        """Whether further rounds would hardly ever be new."""
+        return self._stale_rounds >= _STALE_ROUNDS
+
+    @property
+    def plies(self) -> float:
+        """The mean length of a game, with its opening and any rolls or deals."""
+        return self._plies / self.games
+
+    @property
+    def seats(self) -> list[float]:
+        """Each seat's mean score, from 0 to 1. Among several, it is the share of the other seats that it beat."""
+        return self._seat_means(_seat_score)
+
+    @property
+    def seat_payoffs(self) -> list[float]:
+        """Each seat's mean payoff, in the game's points."""
+        return self._seat_means(lambda payoffs, seat: payoffs[seat])
+
+    def _seat_means(self, value: Callable[[Sequence[float], int], float]) -> list[float]:
+        return [
+            sum(count * value(payoffs, seat) for payoffs, count in self._payoffs.items()) / self.games
+            for seat in range(self.game.players)
+        ]
 
     @property
     def _score(self) -> Estimate:
@@ -78,6 +122,17 @@ class MatchResult:
     @property
     def elo_high(self) -> float:
         return elo_of(self._score.high)
+
+    def could_narrow(self, error: float, games: int) -> bool:
+        """Whether the interval is wider than ±`error` Elo, but would not be after so many such games."""
+
+        def is_narrow(rounds: float) -> bool:
+            score = score_estimate(self.pairs, rounds)
+            return self.elo - error <= elo_of(score.low) and elo_of(score.high) <= self.elo + error
+
+        if self.only_repeats or not math.isfinite(self.elo):
+            return False
+        return not is_narrow(self.distinct_rounds) and is_narrow(self.distinct_rounds * games / self.games)
 
     @property
     def _margin(self) -> Estimate:
@@ -121,7 +176,12 @@ class MatchResult:
 
     @property
     def warnings(self) -> list[str]:
-        notes = [f"{fault} ({count} game{'s' * (count > 1)} lost so)" for fault, count in self.faults.items()]
+        notes = list(self.notes)
+        for fault, count in self.faults.items():
+            outcome = "drawn" if fault.endswith(OUT_OF_TIME_BUT_DRAWN) else "lost"
+            notes.append(f"{fault} ({count} game{'s' * (count > 1)} {outcome} so)")
+        if self.sprt and self.only_repeats and self.verdict == "open":
+            notes.append("The SPRT was stopped undecided: the games only repeat, so more of them would tell nothing.")
         if self.distinct_rounds < 0.9 * sum(self.pairs):
             notes.append(
                 f"Games repeat: only {self.distinct_rounds} of {sum(self.pairs)} rounds differ, and the interval "
@@ -131,14 +191,15 @@ class MatchResult:
 
     def to_json(self) -> dict[str, Any]:
         names = ["games", "wins", "draws", "losses", "score", "elo", "elo_low", "elo_high", "pairs", "distinct_rounds"]
-        names += ["margin", "margin_low", "margin_high"] * self.has_margin + ["llr"] * bool(self.sprt)
+        names += ["limit", "seats", "plies", "endings"]
+        names += ["margin", "margin_low", "margin_high", "seat_payoffs"] * self.has_margin + ["llr"] * bool(self.sprt)
         values = {name: getattr(self, name) for name in (*names, "verdict", "players", "seconds", "faults", "warnings")}
         return {name: None if value in (math.inf, -math.inf) else value for name, value in values.items()}
 
     def __str__(self) -> str:
         first, second = self.players
         lines = [
-            f"{first} against {second}, {self.games:,} games: "
+            f"{first} against {second}, {self.games:,} games{self.limit and f' at {self.limit}'}: "
             f"{self.wins:,} won, {self.draws:,} drawn, {self.losses:,} lost, a score of {self.score:.1%}",
             f"Elo of {first}: {elo_text(self.elo)} (95%: {elo_text(self.elo_low)} to {elo_text(self.elo_high)})",
         ]
@@ -151,9 +212,23 @@ class MatchResult:
         if self.sprt:
             test = f"SPRT of {self.sprt.elo0:g} against {self.sprt.elo1:g} Elo"
             lines.append(f"{test}: {self.verdict} (LLR {self.llr:.2f}; it stops at ±{Sprt.BOUND:.2f})")
-        return "\n".join(lines + self.warnings)
+        return "\n".join(lines + self.game_lines() + self.warnings)
 
     __repr__ = __str__
+
+    def game_lines(self) -> list[str]:
+        """What the match says of the game itself, whoever played."""
+        seats = [f"{self.game.seat_name(seat)} {score:.1%}" for seat, score in enumerate(self.seats)]
+        if self.has_margin:
+            seats = [f"{text} ({points:+.2f} points)" for text, points in zip(seats, self.seat_payoffs)]
+        endings = ", ".join(f"{ending} {count:,}" for ending, count in self.endings.most_common())
+        return [f"Score by seat: {', '.join(seats)}", f"Mean length: {self.plies:.1f} plies. Endings: {endings}"]
+
+
+def _seat_score(payoffs: Sequence[float], seat: int) -> float:
+    """A lone player is compared with a payoff of 0."""
+    others = [*payoffs[:seat], *payoffs[seat + 1 :]] or [0.0]
+    return sum((payoffs[seat] > other) + (payoffs[seat] == other) / 2 for other in others) / len(others)
 
 
 def elo_text(elo: float) -> str:

@@ -1,29 +1,39 @@
 """An outside engine that speaks the Universal Chess Interface."""
 
-import re
+import collections
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import pairwise
+from typing import ClassVar
 
 from selfplay.arena.outside import START_SECONDS, OutsidePlayer
+from selfplay.arena.uci_options import UciOption
 from selfplay.rules.position import Position
 from selfplay.search.limit import Clock
 from selfplay.storage.errors import SelfplayError, unknown
 
-_OPTION = re.compile(r"option\s+name\s+(.+?)\s+type\s")
-_FAIR_OPTIONS = {"Threads": "1", "OwnBook": "false", "Ponder": "false"}  # for engines that have them, unless overridden
+_MOST_OPTIONS = 1000
+_LONGEST_LINE_KEPT = 20_000
 
 
 class UciPlayer(OutsidePlayer):
+    # For engines that have them, unless the user sets them.
+    default_options: ClassVar[Mapping[str, str]] = {"Threads": "1", "OwnBook": "false", "Ponder": "false"}
+
     def greet(self) -> None:
         self.send("uci")
-        offered = [found[1] for line in self._until("uciok", START_SECONDS) if (found := _OPTION.match(line))]
-        by_lower_name = {name.lower(): name for name in offered}
-        for name in self.options:
-            if name.lower() not in by_lower_name:
-                raise SelfplayError(unknown(f"option of {self.player.name}:", name, offered))
-        for name, value in (*_FAIR_OPTIONS.items(), *self.options.items()):
-            if name.lower() in by_lower_name:
-                self.send(f"setoption name {by_lower_name[name.lower()]} value {value}")
+        declared = filter(None, map(UciOption.declared_by, self._until("uciok", START_SECONDS)))
+        offered = {option.name.lower(): option for option in declared}
+        wanted = {name.lower(): value for name, value in self.default_options.items() if name.lower() in offered}
+        for name, value in self.options.items():
+            if name.lower() not in offered:
+                names = [option.name for option in offered.values()]
+                raise SelfplayError(unknown(f"option of {self.player.name}:", name, names))
+            wanted[name.lower()] = value
+        if "uci_elo" in wanted and "uci_limitstrength" in offered:  # Without it, an engine ignores the Elo.
+            wanted.setdefault("uci_limitstrength", "true")
+        for name, value in wanted.items():
+            self.send(offered[name].command(value, self.player.name))
 
     def new_game(self, seed: int) -> None:
         self.send("ucinewgame")
@@ -33,10 +43,7 @@ class UciPlayer(OutsidePlayer):
 
     def choose(self, position: Position, clocks: Sequence[Clock | None]) -> str:
         line = position.history()
-        self._moves += [
-            before.move_text(after.last_move)
-            for before, after in zip(line[len(self._moves) :], line[len(self._moves) + 1 :])
-        ]
+        self._moves += [before.move_text(after.last_move) for before, after in pairwise(line[len(self._moves) :])]
         self.send(f"position fen {line[0]}" + (f" moves {' '.join(self._moves)}" if self._moves else ""))
         own = clocks[position.facts.turn]
         self.send(" ".join(["go", *self._limit_words(own, clocks)]))
@@ -44,19 +51,20 @@ class UciPlayer(OutsidePlayer):
         return answer[1] if len(answer) > 1 else ""
 
     def _limit_words(self, own: Clock | None, clocks: Sequence[Clock | None]) -> list[str]:
+        """No time is given as 0, which engines take for no limit."""
         limit = self.player.limit
-        given = {"depth": limit.depth, "nodes": limit.nodes, "movetime": limit.movetime}
+        movetime = None if limit.movetime is None else max(limit.movetime, 1)
+        given = {"depth": limit.depth, "nodes": limit.nodes, "movetime": movetime}
         if own is not None:
             white, black = (clock or own for clock in clocks)
             given |= {"wtime": max(1000 * white.left, 1), "btime": max(1000 * black.left, 1)}
-            given |= {"winc": 1000 * white.increment, "binc": 1000 * black.increment}
+            given |= {"winc": 1000 * white.increment, "binc": 1000 * black.increment, "movestogo": own.moves_to_go}
         return [f"{name} {round(value)}" for name, value in given.items() if value is not None]
 
-    def _until(self, word: str, seconds: float) -> list[str]:
-        """The lines up to and including the one that starts with `word`, apart from `info` lines."""
+    def _until(self, word: str, seconds: float) -> Sequence[str]:
+        """The last lines, up to and including the one that starts with `word`."""
         deadline = time.monotonic() + seconds
-        lines = [""]
-        while lines[-1].split()[:1] != [word]:
-            if not (line := self.receive(deadline)).startswith("info"):
-                lines.append(line)
+        lines = collections.deque([""], _MOST_OPTIONS)
+        while lines[-1].split(maxsplit=1)[:1] != [word]:
+            lines.append(self.receive(deadline)[:_LONGEST_LINE_KEPT])
         return lines

@@ -11,13 +11,14 @@ from selfplay.cli.stopping import advise_resuming
 if TYPE_CHECKING:
     from selfplay.arena.results import MatchResult
 
+_GAMES = "By default 200; up to 1,000 if it takes that for ±100 Elo; or up to 20,000 with --sprt."
 _OWN = "own limit or option, such as depth=2, without=null_move or Hash=64. Repeatable."
 
 
 def command(
     player: Annotated[str, Argument(help="A MODEL, random, uci:COMMAND or gtp:COMMAND.")],
     opponent: Annotated[str, Argument(help="The same.")],
-    games: Annotated[int | None, Option(help="By default 200, or up to 20,000 with --sprt.")] = None,
+    games: Annotated[int | None, Option(help=_GAMES)] = None,
     depth: options.Depth = None,
     nodes: options.Nodes = None,
     movetime: options.Movetime = None,
@@ -33,6 +34,7 @@ def command(
         tuple[float, float] | None, Option(metavar="ELO0 ELO1", help="Stop once it is clear which of these Elo holds.")
     ] = None,
     pgn: Annotated[str | None, Option(metavar="FILE", help="Write the chess games here.")] = None,
+    records: Annotated[str | None, Option(metavar="FILE", help="Write any game's records here, as JSON lines.")] = None,
     seed: options.Seed = 0,
     workers: options.WorkerCount = None,
     cluster: options.Cluster = None,

@@ -4,10 +4,13 @@ The thread that reads commands never waits for the engine. It answers `uci` itse
 everything else goes, in order, to a second thread, which loads and compiles the model and then searches.
 """
 
+import dataclasses
 import itertools
+import math
 import queue
 import threading
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from selfplay.arena.outside import protocol_part
@@ -15,6 +18,7 @@ from selfplay.evaluation.elo import ELO_A_LOGIT
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
 from selfplay.native.stopping import Stop, new_stop
+from selfplay.protocols.uci_positions import NULL_MOVE, after_move, read_fen
 from selfplay.rules.position import Position
 from selfplay.search.engine import Analysis, Session
 from selfplay.search.limit import Clock, Limit
@@ -43,15 +47,27 @@ class _Go:
 
     words: list[str]
     stop: Stop = field(default_factory=new_stop)
+    stop_pondering: Stop = field(default_factory=new_stop)
     released: threading.Event = field(default_factory=threading.Event)  # by `stop` or `ponderhit`
+    halted: threading.Event = field(default_factory=threading.Event)  # by `stop`
     answered: threading.Event = field(default_factory=threading.Event)
 
     def number(self, name: str) -> int | None:
-        most = MAX_SECONDS * 1000 if "time" in name else MAX_NODES
-        try:
-            return min(max(int(self.words[self.words.index(name) + 1]), 0), most)
-        except (ValueError, IndexError):
+        """None if it is not given. One that cannot be read counts as 0, lest the search have no limit."""
+        if name not in self.words:
             return None
+        most = MAX_SECONDS * 1000 if "time" in name else MAX_NODES
+        return round(min(max(self._read(name) or 0, 0), most))
+
+    def _read(self, name: str) -> float | None:
+        with suppress(ValueError, IndexError):
+            if not math.isnan(number := float(self.words[self.words.index(name) + 1])):
+                return number
+        return None
+
+    @property
+    def unreadable(self) -> list[str]:
+        return [name for name in _NUMBERS if name in self.words and self._read(name) is None]
 
     @property
     def search_moves(self) -> list[str]:
@@ -61,7 +77,9 @@ class _Go:
     def limit(self, seat: int) -> Limit:
         if "infinite" in self.words:
             return Limit()
-        left, increment = self.number("wb"[seat] + "time"), self.number("wb"[seat] + "inc")
+        colour = "wb"[seat] if "wb"[seat] + "time" in self.words else "bw"[seat]  # Any clock is better than none.
+        left = self.number(colour + "time")
+        increment = self.number(colour + "inc")
         clock = None if left is None else Clock(left / 1000, (increment or 0) / 1000, self.number("movestogo"))
         depth = self.number("depth")
         nodes = self.number("nodes")
@@ -75,13 +93,27 @@ class _Go:
         )
 
     @property
-    def must_wait(self) -> bool:
-        """Whether `bestmove` has to wait for `stop` or `ponderhit`."""
-        return "infinite" in self.words or "ponder" in self.words
+    def needs_telling(self) -> bool:
+        """Whether `bestmove` cannot come without another command."""
+        is_pondering = "ponder" in self.words and not self.released.is_set()
+        return is_pondering or self.limit(0).is_endless
+
+    def hit(self) -> None:
+        """The opponent has played the move that is being pondered on."""
+        self.stop_pondering[0] = 1
+        self.released.set()
 
     def halt(self) -> None:
         self.stop[0] = 1
-        self.released.set()
+        self.halted.set()
+        self.hit()
+
+    def wait(self) -> None:
+        """Until `bestmove` may be sent."""
+        if "infinite" in self.words:
+            self.halted.wait()
+        elif "ponder" in self.words:
+            self.released.wait()
 
 
 class _Worker:
@@ -104,13 +136,18 @@ class _Worker:
         self.spins["Hash"] = megabytes
         if is_first:  # Reading a FEN and a move now spares the clock any compiling later.
             self.position = model.game.position(str(model.game.position()))
-            self.position.move_code(self.position.moves()[0])
+            with suppress(SelfplayError):
+                self.position.move_code("?")
 
     def set_option(self, words: list[str]) -> None:
         cut = words.index("value") if "value" in words else len(words)
-        name, value = " ".join(words[1:cut]).title(), " ".join(words[cut + 1 :])
+        name = " ".join(words[1:cut]).title()
+        value = " ".join(words[cut + 1 :])
         if name == "Model":
             self.load(value, self.spins["Hash"])
+        elif name == "Ponder":  # It only announces that `go ponder` may come.
+            if value.lower() not in ("true", "false"):
+                raise SelfplayError(f"Ponder must be true or false, not {quoted(value)}")
         elif name not in _SPINS:
             raise SelfplayError(f"there is no option {quoted(name)}")
         elif not (value.isdecimal() and len(value) < 10 and _SPINS[name][1] <= int(value) <= _SPINS[name][2]):
@@ -135,46 +172,65 @@ class _Worker:
         if position is None or not extends_last:
             if words[:1] not in (["startpos"], ["fen"]):
                 raise SelfplayError("position needs startpos or fen")
-            position = self.session.model.game.position(None if words[0] == "startpos" else " ".join(words[1:cut]))
+            game = self.session.model.game
+            position = game.position() if words[0] == "startpos" else read_fen(game, words[1:cut], self.inform)
             known = words[: cut + 1]
         for move in words[len(known) :]:
-            position = position.after(position.move_code(move))  # The GUI decides whether a draw is claimed.
+            position = after_move(position, move)
         self.position = position
         self._last_position = (words, position)
 
-    def go(self, go: _Go) -> None:
-        move = "0000"
-        try:
-            move = self._search(go)
-        finally:
-            if go.must_wait:
-                go.released.wait()
-            go.answered.set()
-            self.say(f"bestmove {move}")
+    def inform(self, text: str) -> None:
+        self.say(f"info string {text}")
 
-    def _search(self, go: _Go) -> str:
+    def go(self, go: _Go) -> None:
+        line: tuple[str, ...] = ()
+        for name in go.unreadable:
+            self.inform(f"error: {name} needs a number, so it counts as 0")
+        try:
+            line = self._best_line(go)
+        finally:
+            go.wait()
+            go.answered.set()
+            self.say(f"bestmove {' ponder '.join(line[:2]) or NULL_MOVE}")
+
+    def _best_line(self, go: _Go) -> tuple[str, ...]:
+        """After `ponderhit` the clock runs, and the search starts again with all that pondering left in its table."""
         position = self.position
-        session = self.session
-        if position is None or session is None:
+        if position is None or self.session is None:
             raise SelfplayError("there is no valid position to search")
         if not position.move_codes:
             self.say(f"info depth 0 score {'mate' if position.facts.in_check else 'cp'} 0")
-            return "0000"
-        wanted = go.search_moves
+            return ()
         limit = go.limit(position.facts.turn)
+        if "ponder" not in go.words or not limit.is_timed:
+            return self._search(self.session, position, go, limit, go.stop).line
+        untimed = dataclasses.replace(limit, clock=None, movetime=None)
+        pondered = self._search(self.session, position, go, untimed, go.stop_pondering)
+        go.released.wait()
+        if go.halted.is_set():
+            return pondered.line
+        found = self._search(self.session, position, go, limit, go.stop)
+        if found.depth >= pondered.depth:
+            return found.line
+        self._report(pondered, self.session.model.scale)
+        return pondered.line
+
+    def _search(self, session: Session, position: Position, go: _Go, limit: Limit, stop: Stop) -> Analysis:
+        wanted = go.search_moves
         allowed = [move for move in position.move_codes if position.move_text(move) in wanted] if wanted else []
-        session.searcher.stop = go.stop
+        session.searcher.stop = stop
         session.overhead = self.spins["Move Overhead"] / 1000
 
         def report(found: Analysis) -> None:
             self._report(found, session.model.scale)
             if found.mate is not None and 0 < found.mate <= (go.number("mate") or 0):
-                go.stop[0] = 1
+                stop[0] = 1
 
         is_hurried = limit.clock is not None and limit.clock.allowance(session.overhead)[1] < _QUIET_SECONDS
         found = session.think(position, limit, allowed, None if is_hurried else report)
         report(found)
-        return found.move or "0000"
+        return found
 
     def _report(self, found: Analysis, scale: float) -> None:
         score = f"cp {round(found.score / scale * ELO_A_LOGIT)}" if found.mate is None else f"mate {found.mate}"
@@ -204,7 +260,7 @@ class UciServer:
                 break
             if words:
                 self._obey(words[0], words[1:])
-        self._halt(go for go in self._searches if go.must_wait or go.limit(0).is_endless or go.limit(1).is_endless)
+        self._halt(go for go in self._searches if go.needs_telling)
         self._jobs.put(None)
         while thread.is_alive() and self._worker_has_answers_due():
             thread.join(0.05)
@@ -221,8 +277,11 @@ class UciServer:
             self._say("readyok")
         elif command == "isready":
             self._jobs.put(lambda: self._say("readyok"))
-        elif command in ("stop", "ponderhit"):  # We never offer a move to ponder on, so a hit just ends the search.
+        elif command == "stop":
             self._halt(self._searches)
+        elif command == "ponderhit":
+            for go in self._searches:
+                go.hit()
         elif command == "go":
             self._searches.append(go := _Go(words))
             self._jobs.put(lambda: self._worker.go(go))
@@ -237,6 +296,7 @@ class UciServer:
         self._say("id author the selfplay developers")
         for name, (default, least, most) in _SPINS.items():
             self._say(f"option name {name} type spin default {default} min {least} max {most}")
+        self._say("option name Ponder type check default false")
         self._say(f"option name Model type string default {self._worker.model_name}")
         self._say("uciok")
 

@@ -93,7 +93,7 @@ class Position:
         if (result := self.result) is None:
             return None
         if self.move_codes and not self.facts.is_drawn:
-            return "threefold repetition" if self.game.repetitions == 3 else "repetition"
+            return repetition_text(self.game)
         if self.game.ending:
             return str(self.game.ending(self.state))
         if self.move_codes or self.facts.is_over:
@@ -169,6 +169,11 @@ class Position:
             return game.draw(self.state)
         return game.grid.draw(game.cells(self.state)) if game.grid and game.cells else str(self)
 
+    def exact_text(self) -> str:
+        """Text that reads back as this position, even where the usual notation leaves out whose turn it is."""
+        write = self.game.part("notation.exact_text", None)
+        return str(write(self.state) if write else self)
+
     def __str__(self) -> str:
         if self.game.write_position:
             return self.game.write_position(self.state)
@@ -190,6 +195,10 @@ class Position:
     def __reduce__(self) -> tuple[Any, ...]:
         first, *later = self.history()
         return replay, (self.game, bytes_of(first.state).tobytes(), [position.last_move for position in later])
+
+
+def repetition_text(game: "Game") -> str:
+    return "threefold repetition" if game.repetitions == 3 else "repetition"
 
 
 def replay(game: "Game", start: bytes, moves: Iterable[int]) -> Position:

@@ -83,9 +83,7 @@ def _parsed(body: io.BytesIO, game: Game) -> PlayedGames:
 def _start_text(game: Game, state: bytes) -> str | None:
     """None for the usual start. A user's game may have no notation, but its hash fixes its layout, so it is in hex."""
     position = replay(game, state, ())
-    if position == game.position():
-        return None
-    return state.hex() if game.source else game.part("notation.exact_text", lambda _: str(position))(position.state)
+    return None if position == game.position() else state.hex() if game.source else position.exact_text()
 
 
 def _start_state(game: Game, text: str | None) -> NDArray[np.uint8]:

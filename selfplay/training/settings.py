@@ -107,7 +107,7 @@ class Settings:
             "seed": self.seed,
             "target": self.target,
             "init": _digest(start.vector.tobytes(), repr(start.scale).encode()) if start.vector.any() else None,
-            "book": None if self.book == Book.read(start.game, None) else _digest(*self.book.starts),
+            "book": None if self.book == Book.read(start.game, None) else self.book.digest,
             "freeze": list(self.freeze),
             "estimator": None if self.estimator is None else " ".join(repr(self.estimator).split()),
             **{name.rstrip("_"): value for name, value in recipe.items()},

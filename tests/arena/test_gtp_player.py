@@ -1,6 +1,7 @@
 import shlex
 import shutil
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -19,6 +20,7 @@ with open("log.txt", "a", buffering=1) as log:
         if answer != "hang":
             print(answer, end="\\r\\n\\r\\n", flush=True)
 """
+DEAD_STONE = Path(__file__).parents[1] / "inputs" / "go_dead_stones.txt"
 SMALL = ("--games", 2, "--depth", 1, "--workers", 1)
 
 
@@ -85,3 +87,29 @@ def test_it_is_told_the_clock_and_a_books_stones(cli, fake, tmp_path):
 def test_othello_cannot_start_from_a_book(cli, fake, tmp_path):
     (tmp_path / "book.txt").write_text("-" * 27 + "OX------XXX" + "-" * 26 + " O\n")
     assert "cannot set up" in cli("match", "othello/zero", fake(), *SMALL, "--book", "book.txt").error
+
+
+@installed("gnugo")
+def test_gnu_go_and_we_agree_that_a_stone_is_dead(cli):
+    result = cli("match", "go/textbook", "gtp:gnugo --mode gtp --level 1", *SMALL, "--book", DEAD_STONE, "--json").json
+    assert (result["wins"], result["losses"], result["seats"], result["faults"]) == (1, 1, [1, 0], {})
+
+
+@pytest.mark.parametrize(("dead", "seats"), [("= A1", [1, 0]), ("=", [0, 1])])
+def test_the_stones_that_programs_call_dead_are_taken_off(cli, fake, dead, seats):
+    program = fake(known_command="= true", final_status_list=dead, **{"kgs-genmove_cleanup": "= pass"})
+    assert cli("match", program, program, "--game", "go", *SMALL, "--book", DEAD_STONE, "--json").json["seats"] == seats
+
+
+@pytest.mark.parametrize(
+    ("limit", "told"),
+    [
+        (("--movetime", 50), "its own limit"),
+        (("--nodes", 9), "its own limit"),
+        (("--movetime", 1500), "1000 ms a move"),
+    ],
+)
+def test_a_limit_that_gtp_cannot_carry_draws_a_warning(cli, fake, limit, told):
+    outcome = cli("match", "random", fake(genmove="= resign"), "--game", "go", "--games", 2, *limit, "--json")
+    assert outcome.json["limit"] == told
+    assert "GTP cannot carry" in outcome.err and "GTP cannot carry" in outcome.json["warnings"][0]

@@ -54,7 +54,19 @@ def test_python_chess_can_drive_the_launcher():
         assert engine.play(chess.Board(), clock).move in chess.Board().legal_moves
 
 
-@pytest.mark.parametrize("limit", ["wtime 1 btime 1", "wtime -50 btime -50", "movetime 0", "nodes 0", "depth 2 junk"])
+@pytest.mark.parametrize(
+    "limit",
+    [
+        "wtime 1 btime 1",
+        "wtime -50 btime -50",
+        "movetime 0",
+        "nodes 0",
+        "depth 2 junk",
+        "wtime 20.0 btime 2e1",
+        "btime 20",
+        "movetime soon",
+    ],
+)
 def test_there_is_always_one_legal_move(gui, limit):
     assert chess.Move.from_uci(gui.best_move("position startpos", f"go {limit}")) in chess.Board().legal_moves
     assert gui.ask("isready", until="readyok") == ["readyok"]
@@ -99,3 +111,40 @@ def test_unknown_words_are_skipped_and_mistakes_are_named(gui):
     assert "illegal move 'e2e5'" in gui.ask("position startpos moves e2e5", until="info string")[-1]
     assert gui.best_move("go depth 1") == "0000"
     assert gui.best_move("position startpos", "go depth 1") != "0000"
+
+
+@pytest.mark.parametrize(
+    ("given", "meant"),
+    [
+        (
+            "fen r3k1r1/8/8/8/8/8/8/1R2K2R w KQkq - 0 1",
+            "r3k1r1/8/8/8/8/8/8/1R2K2R w Kq - 0 1",
+        ),
+        ("fen 4k3/8/8/8/8/8/8/4K2R w K e6 0 1", "4k3/8/8/8/8/8/8/4K2R w K - 0 1"),
+        ("fen 4k3/8/8/3Pp3/8/8/8/4K3 w KQ e6 0 1", "4k3/8/8/3Pp3/8/8/8/4K3 w - e6 0 1"),
+        ("startpos moves e2e4 0000", "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR w KQkq - 0 1"),
+    ],
+)
+def test_stale_rights_are_dropped_and_null_moves_are_made(gui, given, meant):
+    for move in chess.Board(meant).legal_moves:
+        assert gui.best_move(f"position {given}", f"go depth 1 searchmoves {move}") == move.uci()
+    assert gui.best_move("go depth 1 searchmoves e1c1") != "e1c1"
+
+
+def test_it_offers_a_move_to_ponder_on(gui):
+    assert gui.ask(f"position fen {MATE_IN_TWO}", "go depth 5", until="bestmove")[-1].startswith(
+        "bestmove a1a6 ponder "
+    )
+
+
+def test_pondering_outlasts_the_clock_and_ponderhit_starts_it(gui):
+    lines = gui.ask(
+        "setoption name Ponder value true", "position startpos", "go ponder movetime 0", until="info depth 6"
+    )
+    assert not any(line.startswith(("bestmove", "info string")) for line in lines)
+    assert chess.Move.from_uci(gui.best_move("ponderhit")) in chess.Board().legal_moves
+
+
+def test_ponderhit_does_not_end_the_search(gui):
+    lines = gui.ask("position startpos", "go ponder movetime 100000 depth 7", "ponderhit", until="bestmove")
+    assert lines[-2].startswith("info depth 7 ")

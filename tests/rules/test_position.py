@@ -44,10 +44,8 @@ def test_lines_that_branch_keep_their_own_repetitions():
     ],
 )
 def test_backgammon_reads_a_match_id(text, plain, mover):
-    from selfplay.games.backgammon.notation import exact_text
-
     game = selfplay.game("backgammon")
     position = game.position(text)
     assert (str(position), position.mover) == (plain, mover)
     assert position.moves() == game.position(plain).moves()
-    assert game.position(exact_text(position.state)) == position
+    assert game.position(position.exact_text()) == position

@@ -85,14 +85,13 @@ def test_two_copies_of_a_match_can_run_at_once():
 
 
 def test_a_rebuilt_engine_is_a_change_of_circumstances(tmp_path):
-    from selfplay.arena.openings import Book
+    from selfplay.arena.outside import engine_files
     from selfplay.arena.players import make_limit, make_player
 
     def files(text):
         (tmp_path / "engine").write_text(text)
         players = tuple(make_player(name, make_limit(1)) for name in (f"uci:{tmp_path / 'engine'} --quiet", "random"))
-        game = selfplay.game("chess")
-        return match_module.Match(game=game, players=players, games=2, book=Book(()), opening_plies=0).engine_files()
+        return engine_files(players)
 
     assert files("old") != files("rebuilt")
 

@@ -1,7 +1,6 @@
 """Writes chess games in the export format of Portable Game Notation."""
 
 import re
-import textwrap
 from collections.abc import Mapping, Sequence
 from typing import cast
 
@@ -12,6 +11,7 @@ from selfplay.rules.position import Position
 
 _SEVEN_TAGS = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?", "Result": "*"}
 _LONGEST_VALUE = 255
+_LINE = re.compile(r"(.{1,79}|\S+)(?: +|$)")  # `textwrap` takes longer than a quick game does to play.
 
 
 def pgn_game(position: Position, tags: Mapping[str, str], comment: str = "") -> str:
@@ -23,21 +23,21 @@ def pgn_game(position: Position, tags: Mapping[str, str], comment: str = "") -> 
 def pgn_of_moves(start: Board, moves: Sequence[int], tags: Mapping[str, str], comment: str = "") -> str:
     fen = write_fen(start)
     tags = {**_SEVEN_TAGS, **tags, **({} if fen == START else {"SetUp": "1", "FEN": fen})}
-    words: list[str] = []
-    for ply, move in enumerate(write_moves(start, moves), start.side):
-        if ply % 2 == 0 or not words:
-            words.append(f"{start.move_number + ply // 2}{'...' if ply % 2 else '.'}")
-        words.append(move)
+    words = write_moves(start, moves)
+    side = start.side
+    words[side::2] = [f"{number}. {move}" for number, move in enumerate(words[side::2], start.move_number + side)]
+    if side and words:
+        words[0] = f"{start.move_number}... {words[0]}"
     if comment:  # A brace would end it early, and a [ or % that wrapping put first on a line would start a tag.
         words.append("{" + _printable(comment).translate(str.maketrans("{}[]", "()()", "%")) + "}")
-    lines = textwrap.wrap(" ".join([*words, tags["Result"]]), 79, break_long_words=False, break_on_hyphens=False)
+    lines = _LINE.findall(" ".join([*words, tags["Result"]]))
     return "".join(_tag_line(name, value) for name, value in tags.items()) + "\n" + "\n".join(lines) + "\n\n"
 
 
 def _tag_line(name: str, value: str) -> str:
-    escaped = re.sub(r'["\\]', r"\\\g<0>", _printable(value)[:_LONGEST_VALUE])
+    escaped = _printable(value)[:_LONGEST_VALUE].replace("\\", "\\\\").replace('"', '\\"')
     return f'[{name} "{escaped}"]\n'
 
 
 def _printable(text: str) -> str:
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)

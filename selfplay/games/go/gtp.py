@@ -1,8 +1,10 @@
 """Go over the Go Text Protocol: our server, and an outside engine as a player."""
 
+from collections.abc import Mapping, Sequence
 from typing import cast
 
 from selfplay.arena.gtp_player import GtpPlayer
+from selfplay.arena.outside import START_SECONDS, warn_once
 from selfplay.games.go import board as go
 from selfplay.native.build import lazily_built
 from selfplay.native.structs import bytes_of, from_bytes
@@ -10,6 +12,7 @@ from selfplay.protocols.gtp import GtpServer, read_number, read_vertex
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError
 
+_CLEANUP = "kgs-genmove_cleanup"  # as genmove, but it does not pass while the opponent has dead stones
 _MOST_HANDICAP = 9
 _CORNERS = ("c3", "g7", "c7", "g3")
 _SIDES = ("c5", "g5", "e3", "e7")
@@ -86,6 +89,44 @@ def _handicap_points(stones: int) -> tuple[str, ...]:
 
 
 class GoPlayer(GtpPlayer):
+    """Our rules count every stone as alive, while most programs pass and leave dead stones on the board.
+
+    So one that can is asked to capture them first, and at the end each is asked which are dead.
+    """
+
+    def greet(self) -> None:
+        super().greet()
+        if self._knows(_CLEANUP):
+            self.move_command = _CLEANUP
+        self._lists_dead_stones = self._knows("final_status_list")
+        if not self._lists_dead_stones and self.move_command != _CLEANUP:
+            warn_once(f"{self.player.name} cannot say which stones are dead, so any that it leaves count as alive")
+
+    def _knows(self, command: str) -> bool:
+        return self.ask(f"known_command {command}") == (True, "true")
+
+    def claim(self, last: Position) -> set[str] | None:
+        """The points of the stones that it calls dead; None if it cannot say."""
+        if not self._lists_dead_stones:
+            return None
+        self.catch_up(last)
+        is_success, text = self.ask("final_status_list dead", max(self.untimed_seconds, START_SECONDS))
+        return set(text.lower().split()) if is_success else None
+
+    def settle(self, last: Position, claims: Mapping[int, set[str] | None]) -> Sequence[float] | None:
+        """A stone is dead if its owner says so or, if its owner has no say, the opponent does."""
+        assert self.game.grid and self.game.cells
+        cells = list(self.game.cells(last.state))
+        for point, name in enumerate(self.game.grid.names):
+            if cells[point]:
+                owner = "XO".index(cells[point])
+                dead = claims.get(1 - owner) if claims.get(owner) is None else claims[owner]
+                cells[point] = "" if name in (dead or ()) else cells[point]
+        width = self.game.grid.width
+        rows = ["".join(cell or "." for cell in cells[first : first + width]) for first in range(0, len(cells), width)]
+        komi = cast(go.Board, last.state).komi
+        return self.game.position(f"{'/'.join(reversed(rows))} X pass pass komi={komi}").result
+
     def set_up(self, start: Position) -> None:
         assert self.game.grid and self.game.cells
         board = cast(go.Board, start.state)
