@@ -7,7 +7,7 @@ takes the game, a path and Notices, and yields rows of states, each of which is 
 import heapq
 import logging
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,8 +69,13 @@ def book_entries(game: Game, path: PathText, wanted: int | None, seed: int) -> I
     notices = Notices(strict=True)
     legal = new_moves(game)
     own_reader = game.part("books.read_openings", None)
+    entries = (
+        own_reader(game, path, notices)
+        if own_reader
+        else read_lines(game, text_blocks(path, notices), path, wanted, seed)
+    )
     read = playable = 0
-    for entry in own_reader(game, path, notices) if own_reader else _read_lines(game, path, notices, wanted, seed):
+    for entry in entries:
         states = entry.states if isinstance(entry, BookGame) else entry
         keys = np.zeros(len(states), np.int64)
         goes_on = np.zeros(len(states), bool)
@@ -108,8 +113,10 @@ def _end_of(
     return line.states[-1:], goes_on[-1:], history
 
 
-def _read_lines(game: Game, path: PathText, notices: Notices, wanted: int | None, seed: int) -> Iterator[BookGame]:
-    lines = text_lines(text_blocks(path, notices))
+def read_lines(
+    game: Game, blocks: Iterable[bytes], path: PathText, wanted: int | None = None, seed: int = 0
+) -> Iterator[BookGame]:
+    lines = text_lines(blocks)
     if wanted is not None:
         draw = random.Random(seed).random
         lines = iter(sorted(heapq.nsmallest(max(wanted, _FEWEST_LINES_PARSED), lines, key=lambda _: draw())))

@@ -49,14 +49,14 @@ class Match:
 
     @property
     def rounds(self) -> int:
-        return -(-self.games // self.game.players)
+        return -(-self.games // self.game.team_count)
 
     def batches(self) -> Iterator[Batch]:
         """Short enough to keep every worker busy to the end, and long enough to be worth setting up."""
         usual = min(max(self.rounds // 32, 1), 8 if self.sprt else _MOST_ROUNDS_A_BATCH)
         size = 1 if any(player.is_slow for player in self.players) else self.rounds_a_batch or usual
         order = np.random.default_rng(self.seed).permutation(len(self.book))
-        seats = range(self.game.players)
+        teams = [self.game.team_of(seat) for seat in range(self.game.players)]
 
         def opening(index: int) -> Opening:
             chosen = self.book.opening(int(order[index % len(order)]), self.opening_plies, self.seed)
@@ -66,12 +66,12 @@ class Match:
             pairings = (
                 Pairing(
                     opening(index),
-                    tuple(int(seat != own) for seat in seats),
+                    tuple(int(team != own) for team in teams),
                     derive_seed(self.seed, index, own + 1),
                     self.adjudicates,
                 )
                 for index in range(first, min(first + size, self.rounds))
-                for own in seats
+                for own in range(self.game.team_count)
             )
             yield Batch(self.game, self.players, tuple(pairings), self.random_moves)
 
@@ -92,7 +92,7 @@ def play_match(
     notes = [*first.warnings, *second.warnings]
     result = MatchResult(match.game, (first.name, second.name), match.sprt, limits_text(match.players), notes)
     started = time.perf_counter()
-    seats = match.game.players
+    seats = match.game.team_count
     with workers.map(functools.partial(_play, match.files.writers), match.batches()) as batches:
         for games in batches:
             for at in range(0, len(games), seats):
@@ -117,7 +117,8 @@ def _result(batch: Batch, played: PlayedGames, index: int, writers: Sequence[Wri
     start = pairing.opening.start
     payoffs = (played.payoffs[index] + 0.0).tolist()
     own = payoffs[pairing.seating.index(0)]
-    margin = own if game.is_duel else own - (sum(payoffs) - own) / max(len(payoffs) - 1, 1)
+    others = [payoff for payoff, player in zip(payoffs, pairing.seating) if player]
+    margin = own if game.is_duel else own - sum(others) / max(len(others), 1)
     signature = zlib.crc32(start + played.choices[played.plies_of(index)].tobytes())
     moves, last_state = played.replayed(game, index)
     if history := pairing.opening.history:

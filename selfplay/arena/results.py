@@ -1,5 +1,6 @@
 """The result of a match, from the first player's view."""
 
+import functools
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -70,7 +71,7 @@ class MatchResult:
     @property
     def pairs(self) -> list[int]:
         """How many rounds brought 0, ½, 1, ... points."""
-        return [self._half_points[count] for count in range(2 * self.game.players + 1)]
+        return [self._half_points[count] for count in range(2 * self.game.team_count + 1)]
 
     @property
     def distinct_rounds(self) -> int:
@@ -89,8 +90,8 @@ class MatchResult:
 
     @property
     def seats(self) -> list[float]:
-        """Each seat's mean score, from 0 to 1. Among several, it is the share of the other seats that it beat."""
-        return self._seat_means(_seat_score)
+        """Each seat's mean score, from 0 to 1. Among several, it is the share of its opponents that it beat."""
+        return self._seat_means(functools.partial(_seat_score, self.game))
 
     @property
     def seat_payoffs(self) -> list[float]:
@@ -203,7 +204,7 @@ class MatchResult:
             f"{self.wins:,} won, {self.draws:,} drawn, {self.losses:,} lost, a score of {self.score:.1%}",
             f"Elo of {first}: {elo_text(self.elo)} (95%: {elo_text(self.elo_low)} to {elo_text(self.elo_high)})",
         ]
-        if self.game.players == 2:
+        if self.game.team_count == 2:
             lines.append(f"Pairs with 0, ½, 1, 1½ and 2 points: {self.pairs}")
         if self.has_margin:
             lines.append(
@@ -225,9 +226,9 @@ class MatchResult:
         return [f"Score by seat: {', '.join(seats)}", f"Mean length: {self.plies:.1f} plies. Endings: {endings}"]
 
 
-def _seat_score(payoffs: Sequence[float], seat: int) -> float:
+def _seat_score(game: Game, payoffs: Sequence[float], seat: int) -> float:
     """A lone player is compared with a payoff of 0."""
-    others = [*payoffs[:seat], *payoffs[seat + 1 :]] or [0.0]
+    others = [payoff for other, payoff in enumerate(payoffs) if game.team_of(other) != game.team_of(seat)] or [0.0]
     return sum((payoffs[seat] > other) + (payoffs[seat] == other) / 2 for other in others) / len(others)
 
 

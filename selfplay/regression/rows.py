@@ -69,18 +69,23 @@ def get_entry(entries: Span[Int32], at: int) -> tuple[int, float, int]:
     return entry >> 8, float_from_bits(entries[at + 1]), at + 2
 
 
+def put_row(recorder: Recorder, count: int, rows: Rows, row: int) -> None:
+    """Appends the `count` features that the recorder has just listed."""
+    end = rows.ends[row - 1] if row else 0
+    for at in range(count):
+        end = put_entry(rows.entries, end, recorder.accumulator.touched[at], recorder.values[at])
+    rows.ends[row] = end
+    rows.phases[row] = recorder.views.phase
+
+
 def _pack(recorder: Recorder, states: Span[Byte], turns: Span[Int32], viewers: Span[Int32], rows: Rows) -> int:
     """Packs as many positions as there is room for, and gives their number."""
-    end = 0
     state_bytes = len(states) // len(turns)
     for row in range(len(turns)):
-        if end + 2 * MOST_FEATURES > len(rows.entries):
+        if row and rows.ends[row - 1] + 2 * MOST_FEATURES > len(rows.entries):
             return row
         count = recorder.list_features(struct_at(State, states, row * state_bytes), turns[row], viewers[row])
-        for at in range(count):
-            end = put_entry(rows.entries, end, recorder.accumulator.touched[at], recorder.values[at])
-        rows.ends[row] = end
-        rows.phases[row] = recorder.views.phase
+        put_row(recorder, count, rows, row)
     return len(turns)
 
 

@@ -144,6 +144,7 @@ class Game:
     state: type[State]
     players: int = 2
     zero_sum: bool = True  # With two players, Eval is then my features minus theirs; otherwise it is mine alone.
+    teams: tuple[int, ...] = ()  # each seat's team, from 0, if some play together; partners have equal payoffs
     max_moves: int  # in one position
     max_plies: int  # self-play and matches call a game drawn at this length
     max_payoff: float = 1  # above 1, the game is played for points
@@ -224,6 +225,19 @@ class Game:
     def is_duel(self) -> bool:
         """Whether there are two players, and one's gain is the other's loss."""
         return self.players == 2 and self.zero_sum
+
+    def team_of(self, seat: int) -> int:
+        """Without teams, each seat is one."""
+        return self.teams[seat] if self.teams else seat
+
+    @property
+    def team_count(self) -> int:
+        return len(set(self.teams)) or self.players
+
+    @property
+    def has_two_sides(self) -> bool:
+        """Whether it is a duel, or between two teams, each of which is taken to play against the other."""
+        return self.is_duel or len(set(self.teams)) == 2
 
     @property
     def is_for_points(self) -> bool:
