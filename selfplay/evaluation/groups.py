@@ -256,7 +256,7 @@ def _own_group(game: Game, name: str) -> Group:
 @functools.cache
 def _from_source(game: Game, source: Source, is_built_in: bool) -> Group:
     vocabulary = importlib.import_module(game.vocabulary)
-    module = source.run({name: getattr(vocabulary, name) for name in vocabulary.__all__})
+    module = source.run({name: getattr(vocabulary, name) for name in vocabulary.__all__} | dict(game.constants))
     found = list(dict.fromkeys(value for value in vars(module).values() if isinstance(value, Features)))
     if not found:
         raise SelfplayError("it has no function marked with @features(...)", source.path)

@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from selfplay.native.random import Random
 from selfplay.rules.compiled import Rules, compile_rules
 from selfplay.rules.declaration import check_declaration
+from selfplay.rules.definition import Definition
 from selfplay.rules.former_names import former_names
 from selfplay.rules.grid import Grid
 from selfplay.rules.position import Position
@@ -140,7 +141,7 @@ class Game:
     """A game's rules. It ends when `is_over` or `is_drawn` says so, when there is no move, or at `max_plies`."""
 
     name: str = ""
-    variant_of: str = ""  # a built-in game whose feature groups this built-in game shares
+    variant_of: str = ""  # the folder of feature groups that this built-in game shares with others
     state: type[State]
     players: int = 2
     zero_sum: bool = True  # With two players, Eval is then my features minus theirs; otherwise it is mine alone.
@@ -187,9 +188,11 @@ class Game:
 
     view: View | None = None
     vocabulary: str = "selfplay.vocabulary"  # the module whose names a feature file may use without importing them
+    constants: Mapping[str, Any] = field(default_factory=dict)  # this game's own values for some of those names
     hooks: Hooks = field(default_factory=Hooks)
     pieces: Pieces | None = None
     recipe: Recipe = field(default_factory=Recipe)
+    definition: Definition | None = None  # if the game is described by data
     # The loader sets these for a user's file.
     source: Source | None = None
     own_features: Mapping[str, DeclaredFeatures] = field(default_factory=dict)

@@ -13,7 +13,7 @@ from selfplay.arena.players import Player
 from selfplay.arena.results import MatchResult
 from selfplay.arena.statistics import elo_of, score_of
 from selfplay.evaluation.model import Model
-from selfplay.evaluation.model_file import bundled_models, load_model, zero_model
+from selfplay.evaluation.model_file import textbook_model, zero_model
 from selfplay.native.random import derive_seed
 from selfplay.rules.contract import Game
 from selfplay.training.run import RunFolder
@@ -38,8 +38,7 @@ class Rating:
 
 
 def baseline_for(game: Game) -> Model:
-    name = f"{game.name}/textbook"
-    return load_model(name) if game.is_built_in and name in bundled_models() else zero_model(game)
+    return textbook_model(game) or zero_model(game)
 
 
 def _opponent(run: RunFolder) -> int:
