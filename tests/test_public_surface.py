@@ -25,12 +25,12 @@ PINNED = set((Path(__file__).parent / "public_surface.txt").read_text().splitlin
 # Of these classes, only what the docs name is public.
 MEMBERS = {
     selfplay.Engine: "__init__ search",
-    selfplay.Model: "evaluate explain expected save weights with_weights features",
+    selfplay.Model: "evaluate explain expected save weights with_weights for_game features",
     selfplay.Position: "play moves result ending mover seen_by diagram",
     selfplay.Regression: "__init__ fit predict",
     selfplay.Run: "__init__ model model_of curve generations games positions seconds plot report",
     vocabulary.Game: "position",
-    vocabulary.Grid: "size names cell lines blocks draw",
+    vocabulary.Grid: "size names cell lines blocks draw hexagon playable neighbours",
     MatchResult: "games wins draws losses score elo elo_low elo_high margin margin_low margin_high verdict"
     " limit seats seat_payoffs plies",
     TrialResult: "elo elo_low elo_high",

@@ -4,13 +4,16 @@ import ast
 import re
 
 from selfplay.checks.group_check import GroupReport, check_group
-from selfplay.evaluation.groups import load_group
+from selfplay.checks.position_check import PositionReport, check_position
+from selfplay.evaluation.groups import Group, built_in_groups, load_group, load_groups
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import bundled_models, load_model
 from selfplay.rules.contract import Game
 from selfplay.rules.loader import built_in_games, load_game
+from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, read_text
+from selfplay.storage.sources import named_source
 from selfplay.training.rating import baseline_for
 from selfplay.workers.pool import Workers
 
@@ -28,17 +31,41 @@ def holds_game(path: PathText) -> bool:
 
 def check_features(path: PathText, game: PathText | None, base: PathText | None) -> tuple[Model, GroupReport]:
     """Also gives the model that they were measured with: `base`, or else the game's best bundled one."""
-    model = load_model(base) if base else _best_model(load_game(game or _implied_game(path)))
-    if game and load_game(game) is not model.game:
-        raise SelfplayError(f"{model.name} is a model of {model.game.name}, not of {game}")
+    group, model = _loaded(path, game, base)
+    model = model or _best_model(group.game)
+    return model, check_group(group, model, Workers.local())
+
+
+def check_in_position(
+    path: PathText, game: PathText | None, base: PathText | None, text: str
+) -> tuple[Position, PositionReport]:
+    """What the features in a file, or those that come with the game in it, count in one position."""
+    if holds_game(path):
+        played = load_game(path)
+        groups = load_groups(played, built_in_groups(played))
+    else:
+        groups = (_loaded(path, game, base)[0],)
+        played = groups[0].game
+    position = played.position(text)
+    return position, check_position(groups, position)
+
+
+def _loaded(path: PathText, game: PathText | None, base: PathText | None) -> tuple[Group, Model | None]:
+    if str(path).lower().endswith(".py"):
+        named_source(path)  # before the base, which may hold an older text of it
+    played = load_game(game or _implied_game(path)) if game or not base else None
+    model = load_model(base) if base else None
+    if model:
+        model = model.for_game(played or model.game)
+        played = model.game
+    assert played is not None
     try:
-        group = load_group(model.game, path)
+        return load_group(played, path), model
     except SelfplayError as error:
         if game or base or not re.search(r"not defined|unknown field", error.cause):
             raise
-        hint = f" (it was checked as {model.game.name}; name another game with --game)"
+        hint = f" (it was checked as {played.name}; name another game with --game)"
         raise SelfplayError(error.cause + hint, error.path, error.line) from None
-    return model, check_group(group, model, Workers.local())
 
 
 def _implied_game(path: PathText) -> str:

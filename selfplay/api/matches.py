@@ -1,5 +1,6 @@
 """Matches between two players."""
 
+import dataclasses
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -14,10 +15,12 @@ from selfplay.arena.results import WANTED_ERROR, MatchResult
 from selfplay.arena.statistics import Sprt
 from selfplay.evaluation.model import Model
 from selfplay.rules.contract import Game
+from selfplay.rules.edits import is_edit_of
 from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_GAMES, MAX_SEED, whole_number
+from selfplay.storage.sources import is_current
 from selfplay.workers.cluster import open_workers
 from selfplay.workers.journal import resumable
 from selfplay.workers.pool import Workers
@@ -90,6 +93,7 @@ def match(
 def _line_up(players: Sequence[Player], named: PathText | Game | None) -> tuple[Game, list[Player]]:
     """Their game, and the players, each with a limit."""
     game = _game_of(players, named)
+    players = [dataclasses.replace(one, model=one.model and one.model.for_game(game)) for one in players]
     limited = [player.or_limited_to(default_limit(game)) for player in players]
     for player in limited:
         for warning in player.warnings:
@@ -120,8 +124,12 @@ def _game_of(players: Sequence[Player], named: PathText | Game | None) -> Game:
         return load_game("chess")
     if not games:
         raise SelfplayError("neither player says which game this is; name it with --game")
-    if other := next((game for game in games if game is not games[0]), None):
+    if other := next((game for game in games if game is not games[0] and not is_edit_of(game, games[0])), None):
         raise SelfplayError(
             f"the players must play the same game, but one is for {games[0].name} and one for {other.name}"
         )
-    return games[0]
+    if named is not None or len(set(games)) == 1:
+        return games[0]
+    if current := next((game for game in games if game.source and is_current(game.source)), None):
+        return current
+    raise SelfplayError(f"the players were made with different texts of {games[0].name}; name the file with --game")

@@ -29,7 +29,7 @@ def trace_search(
 def _tree_from(source: str, position: str | None, depth: int | None) -> Tree:
     if depth is not None:
         model = load_model(source)
-        return tree_of(model, model.game.position(position), depth)
+        return tree_of(model, model.game.position(position), depth, as_payoffs=True)
     is_model = source.lower() in bundled_models() or source.lower().endswith("/zero") or os.path.isdir(source)  # noqa: PTH112
     if position is not None or is_model:
         raise SelfplayError("to search a model's position, give a depth too, such as --depth 2")

@@ -1,19 +1,20 @@
 """What a feature group does on real positions: how often it fires, what it costs, and whether it is new."""
 
+import dataclasses
 import time
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
 
+from selfplay.checks.repeats import Counts
 from selfplay.evaluation.evaluator import new_recorder
 from selfplay.evaluation.groups import Group, built_in_groups, load_groups, try_out
 from selfplay.evaluation.layout import Layout, Placed
 from selfplay.evaluation.model import Model
 from selfplay.regression.design import Design
 from selfplay.regression.rows import Samples, pack_rows
-from selfplay.regression.standard_errors import Columns, most_alike
 from selfplay.rules.contract import CHANCE
 from selfplay.rules.position import Position
 from selfplay.rules.random_positions import position_from, random_states
@@ -24,10 +25,6 @@ from selfplay.workers.pool import Workers
 
 _RANDOM_POSITIONS = 30_000
 _GAMES = 300
-_MOST_ENTRIES = 200  # of a term, that are compared with others
-_MOST_OTHERS = 500
-_LEAST_FIRINGS = 30  # With fewer, a likeness may be chance.
-_SAME = 1e-9  # of the sum of squares, left unexplained
 _TIMED_POSITIONS = 12
 _MILLISECONDS_EACH = 8
 _REPEATS = 5
@@ -41,6 +38,9 @@ class TermReport:
     fires: float  # the share of positions in which it is not zero, once the opponent's count is taken off
     largest: float
     repeats: str  # how it follows from other terms, if it does
+    axes: str  # their sizes, and which are ordered
+    counted: float  # the share of positions in which either side counts it
+    adds_up_to: str  # the single count that a table's sum repeats, if there is one
 
 
 @dataclass(frozen=True)
@@ -64,54 +64,46 @@ def check_group(group: Group, base: Model, workers: Workers) -> GroupReport:
     others = Layout(game, [other for other in known.values() if other is not group])
     own = Layout(game, [group])
     counts = _counts(own, samples)
-    together = sparse.hstack([_counts(others, samples), counts], format="csc")
-    terms = [_term_report(placed, together, others, own) for placed in own.terms.values()]
+    everything = [*others.terms.values(), *own.terms.values()]
+    together = Counts(
+        sparse.hstack([_counts(others, samples), counts], format="csc"),
+        [placed.name for placed in everything],
+        [placed.term.size for placed in everything],
+    )
+    by_either = abs(_counts(own, samples, own_only=True))
+    if game.is_duel:
+        by_either += abs(_counts(own, dataclasses.replace(samples, viewers=1 - samples.viewers), own_only=True))
+    terms = [
+        _term_report(placed, counts, by_either, together.repeats(at), together.adds_up_to(at))
+        for at, placed in enumerate(own.terms.values(), len(others.terms))
+    ]
     is_steady = (_counts(own, samples) != counts).nnz == 0
     return GroupReport(group.name, _RANDOM_POSITIONS + len(samples), terms, is_steady, *_cost(group, base, samples))
 
 
-def _counts(layout: Layout, samples: Samples) -> Any:
+def _counts(layout: Layout, samples: Samples, own_only: bool = False) -> Any:
     """A sparse matrix with a column for each slot."""
-    chunks = pack_rows(new_recorder(layout), samples)
+    chunks = pack_rows(new_recorder(layout, own_only, multiplied=False), samples)
     for chunk in chunks:
         np.asarray(chunk.phases)[:] = 0
     return Design(chunks, np.arange(layout.slot_count, dtype=np.int32)[:, None], tapered=False).matrix()
 
 
-def _term_report(placed: Placed, together: Any, others: Layout, own: Layout) -> TermReport:
-    """`together` has the columns of `others`, then those of `own`. A term is compared with all that come before it."""
-    first = others.slot_count + placed.first_slot
-    counts = together[:, first : first + placed.term.size]
-    firings = np.diff(counts.indptr)
-    common = np.argsort(-firings, kind="stable")[:_MOST_ENTRIES]
-    sources, is_copy = _explanation(together, first + common[firings[common] >= _LEAST_FIRINGS], np.arange(first))
-    names = [
-        others.slot_name(at) if at < others.slot_count else own.slot_name(at - others.slot_count) for at in sources
-    ]
-    listed = list(dict.fromkeys(name.partition("[")[0] for name in names))
-    repeats = (
-        ("a multiple of " if is_copy else "a weighted sum of ") + ", ".join(listed[:4]) + ", ..." * (len(listed) > 4)
+def _term_report(placed: Placed, counts: Any, by_either: Any, repeats: str, adds_up_to: str) -> TermReport:
+    slots = slice(placed.first_slot, placed.first_slot + placed.term.size)
+    net = counts[:, slots].tocsc()
+    rows = max(counts.shape[0], 1)
+    return TermReport(
+        name=placed.name,
+        entries=placed.term.size,
+        entries_seen=int(np.count_nonzero(np.diff(net.indptr))),
+        fires=len(np.unique(net.indices)) / rows,
+        largest=float(np.abs(net.data).max(initial=0)),
+        repeats=repeats,
+        axes=" × ".join(map(str, placed.term.axes)),
+        counted=len(np.unique(by_either[:, slots].tocsc().indices)) / rows,
+        adds_up_to=adds_up_to,
     )
-    fires = len(np.unique(counts.indices)) / max(counts.shape[0], 1)
-    largest = float(np.abs(counts.data).max(initial=0))
-    return TermReport(placed.name, placed.term.size, int(np.sum(firings > 0)), fires, largest, repeats * bool(listed))
-
-
-def _explanation(matrix: Any, asked: Columns, earlier: Columns) -> tuple[list[int], bool]:
-    """The earlier columns that give all those asked about, if any do, and whether one is enough for each."""
-    others = most_alike(matrix, asked, earlier, _MOST_OTHERS)
-    if not len(asked) or not len(others):
-        return [], False
-    wanted, given = matrix[:, asked].toarray(), matrix[:, others].toarray()
-    wanted, given = wanted / linalg.norm(wanted, axis=0), given / linalg.norm(given, axis=0)
-    cosines = given.T @ wanted
-    if np.all(np.abs(cosines).max(axis=0) > 1 - _SAME):
-        return others[np.argmax(np.abs(cosines) > 1 - _SAME, axis=0)].tolist(), True
-    shares = linalg.pinvh(given.T @ given, rtol=1e-10) @ cosines
-    if np.any(np.sum((wanted - given @ shares) ** 2, axis=0) > _SAME):
-        return [], False
-    parts = np.abs(shares).sum(axis=1)
-    return others[[at for at in np.argsort(-parts) if parts[at] > 0.01 * parts.max()]].tolist(), False
 
 
 def _cost(group: Group, base: Model, samples: Samples) -> tuple[float, float]:

@@ -1,7 +1,8 @@
 """`selfplay analyse`."""
 
 import dataclasses
-from typing import TYPE_CHECKING, Annotated
+import functools
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -10,7 +11,9 @@ from selfplay.cli.output import columns, emit
 
 if TYPE_CHECKING:
     from selfplay.evaluation.model import Model
+    from selfplay.evaluation.units import Unit
     from selfplay.search.engine import Analysis
+    from selfplay.search.explanation import Explanation
 
 _TERMS_SHOWN = 12
 
@@ -19,6 +22,7 @@ def command(
     model: options.ModelName,
     position: options.PositionText = None,
     moves: Annotated[list[str] | None, Option("--move", help="Play this move first. Repeatable.")] = None,
+    line: Annotated[str, Option("--moves", metavar="LINE", help='Play a line first, such as "1. e4 e5 2. Nf3".')] = "",
     depth: options.Depth = None,
     nodes: options.Nodes = None,
     movetime: options.Movetime = None,
@@ -26,35 +30,45 @@ def command(
     plain: options.Plain = False,
     without: Annotated[str, Option(metavar="A,B", help="Search techniques to switch off, such as null_move.")] = "",
     hash_mb: Annotated[float, Option("--hash", help="Megabytes for the transposition table.")] = 16,
+    centipawns: Annotated[bool, Option("--centipawns", help="Show scores with a pawn worth 100 on average.")] = False,
     seed: options.Seed = 0,
     trust: options.Trust = None,
     as_json: options.AsJson = False,
 ) -> None:
-    """Search a position, and break its Eval into terms. Scores are for the side to move."""
+    """Search a position, and explain Eval there and at the end of the line. Scores are for the side to move."""
     from selfplay.evaluation.model_file import load_model
+    from selfplay.rules.move_lists import play_line
     from selfplay.search.engine import Engine
+    from selfplay.search.explanation import end_of_line, explain
     from selfplay.search.limit import Clock
+    from selfplay.training.piece_values import shown_unit
 
     loaded = load_model(model)
-    place = loaded.game.position(position).play_all(moves or ())
+    unit = shown_unit(loaded, centipawns)
+    place = functools.reduce(play_line, [*(moves or ()), line], loaded.game.position(position))
     if tc is not None:
         movetime = 1000 * Clock.read(tc).allowance(overhead=0)[0]
     engine = Engine(loaded, hash_mb=hash_mb, seed=seed, without=[name for name in without.split(",") if name])
     found = engine.search(place, depth=depth, nodes=nodes, movetime=movetime, plain=plain)
-    terms = loaded.explain(place)
+    root = explain(loaded, place, place.facts.turn)
+    end = explain(loaded, end_of_line(loaded, place, found.line), place.facts.turn)
+    terms = {name: value * unit.factor for name, value in loaded.explain(place).items()}
     document = dataclasses.asdict(found) | {"eval": sum(terms.values()), "terms": terms, "result": place.result}
-    text = [f"{place.diagram()}\n{place}", _verdict(loaded, found, place.result is not None), _term_table(terms)]
-    emit(as_json, document, "\n\n".join(text))
+    document |= {"unit": unit.name, "score": found.score * (unit.factor if found.mate is None else 1)}
+    document |= {"sides": _by_side(root, unit), "end": _end_document(root, end, unit)}
+    text = [f"{place.diagram()}\n{place}", _verdict(loaded, found, unit, place.result is not None)]
+    text += [_term_table("Before any search", root, unit), _end_text(root, end, unit), f"Unit: {unit}."]
+    emit(as_json, document, "\n\n".join(filter(None, text)))
 
 
-def _verdict(model: "Model", found: "Analysis", is_over: bool) -> str:
+def _verdict(model: "Model", found: "Analysis", unit: "Unit", is_over: bool) -> str:
     if is_over:
         result = "a win" if found.score > 0 else "a loss" if found.score else "a draw"
         return f"The game is over: {result} for the side to move."
     outlook = (
         f"an expected score of {found.expected:.0%}" if model.link == "logistic" else f"{found.expected:+.2f} expected"
     )
-    score = f"{found.score:+.3f} ({outlook})"
+    score = f"{unit.text(found.score)} {unit.name}" + f" ({outlook})" * (model.stated_scale is not None)
     if found.mate is not None:
         ending = "wins" if found.score > 0 else "loses"
         score = f"{ending} by {abs(found.score):g}" if model.game.is_for_points else f"{ending} in {abs(found.mate)}"
@@ -64,8 +78,46 @@ def _verdict(model: "Model", found: "Analysis", is_over: bool) -> str:
     )
 
 
-def _term_table(terms: dict[str, float]) -> str:
-    from selfplay.drawing.narration import largest_terms
+def _moves_between(root: "Explanation", end: "Explanation") -> list[str]:
+    later = end.position.history()[root.position.plies + 1 :]
+    return root.position.line_text(position.last_move for position in later)
 
-    parts = [(f"  {name}", f"{value:+.3f}") for name, value in largest_terms(terms, _TERMS_SHOWN)]
-    return columns([("Eval, before any search", f"{sum(terms.values()):+.3f}"), *parts])
+
+def _by_side(found: "Explanation", unit: "Unit") -> dict[str, dict[str, float]]:
+    return {term.name: {"ours": term.ours * unit.factor, "theirs": term.theirs * unit.factor} for term in found.terms}
+
+
+def _end_document(root: "Explanation", end: "Explanation", unit: "Unit") -> dict[str, Any]:
+    return {
+        "line": _moves_between(root, end),
+        "position": str(end.position),
+        "result": end.position.result,
+        "eval": end.total * unit.factor,
+        "terms": {term.name: term.value * unit.factor for term in end.terms},
+        "sides": _by_side(end, unit),
+    }
+
+
+def _end_text(root: "Explanation", end: "Explanation", unit: "Unit") -> str:
+    if end.position is root.position:
+        return ""
+    head = f"After {' '.join(_moves_between(root, end))}:\n{end.position.diagram()}\n{end.position}\n\n"
+    if end.position.result is not None:
+        return f"{head}The game is over there, so no term counts."
+    return head + _term_table("At the end of the line", end, unit)
+
+
+def _term_table(title: str, found: "Explanation", unit: "Unit") -> str:
+    """In a duel, each side's own terms, and then the viewer's less the opponent's."""
+    game = found.position.game
+    viewer = game.seat_name(found.viewer)
+    rows = [(f"  {term.name}", term.ours, term.theirs, term.value) for term in found.largest(_TERMS_SHOWN)]
+    total = ("Eval", sum(term.ours for term in found.terms), sum(term.theirs for term in found.terms), found.total)
+    even = [term for term in found.terms if abs(term.value) <= 1e-12]
+    if even and game.is_duel:
+        each = sum(term.ours for term in even)
+        rows.append((f"  {len(even)} that cancel out", each, each, 0.0))
+    heads = [viewer, game.seat_name(1 - found.viewer), f"For {viewer}"] if game.is_duel else [f"For {viewer}"]
+    table = [[name, *map(unit.text, values[-len(heads) :])] for name, *values in (*rows, total)]
+    note = f"\nEach is multiplied by {found.multiplier:g} in this position." * (found.multiplier != 1)
+    return columns([[title, *heads], *table]) + note

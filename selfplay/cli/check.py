@@ -10,12 +10,19 @@ from selfplay.cli.output import columns, emit
 
 if TYPE_CHECKING:
     from selfplay.checks.group_check import GroupReport, TermReport
+    from selfplay.checks.position_check import PositionReport
+    from selfplay.rules.position import Position
+
+_MOST_ENTRIES_SHOWN = 32  # of a table
 
 
 def command(
     file: Annotated[str, Argument(metavar="FILE.py", help="Your features or your game; or a built-in group's name.")],
     game: Annotated[str | None, Option(help="The game that the features are for. By default chess.")] = None,
     base: Annotated[str | None, Option(metavar="MODEL", help="Measure with this model, and compare with it.")] = None,
+    position: Annotated[
+        str | None, Option(help="Show what each term counts for each side in this position. `print` works here.")
+    ] = None,
     trust: Trust = None,
     as_json: AsJson = False,
 ) -> None:
@@ -23,11 +30,15 @@ def command(
 
     For features: how often each fires, its cost, and whether it is new. For a game: whether its rules hold together.
     """
-    from selfplay.api.checks import check_features, holds_game
+    from selfplay.api.checks import check_features, check_in_position, holds_game
     from selfplay.checks.game_check import check_game
     from selfplay.rules.loader import load_game
 
-    if holds_game(file):
+    if position is not None:
+        place, found = check_in_position(file, game, base, position)
+        document = {"game": place.game.name, "position": str(place), "moves": place.moves()}
+        emit(as_json, document | dataclasses.asdict(found), _position_summary(place, found))
+    elif holds_game(file):
         own = load_game(file)
         passed = check_game(own)
         emit(as_json, {"game": own.name, "passed": passed}, "\n  ".join([f"{file} keeps these rules:", *passed]))
@@ -39,19 +50,54 @@ def command(
 
 def _summary(file: str, base: str, report: "GroupReport") -> str:
     rows = [
-        [term.name, f"{term.fires:.1%}", f"{term.entries_seen:,} of {term.entries:,}", f"{term.largest:.4g}"]
+        [
+            term.name,
+            f"{term.counted:.1%}",
+            f"{term.fires:.1%}",
+            f"{term.entries_seen:,} of {term.entries:,}",
+            f"{term.largest:.4g}",
+            term.axes,
+        ]
         for term in report.terms
     ]
-    notes = [_note(term) for term in report.terms if term.repeats or not term.fires] or ["No term repeats another."]
+    notes = [note for term in report.terms if (note := _note(term))]
+    notes += ["No term repeats another."] * (not any(term.repeats or term.adds_up_to for term in report.terms))
     notes += ["Its counts are not always the same for one position, so no seed can repeat a run."] * (
         not report.is_steady
     )
     cost = f"It costs about {report.nanoseconds:,.0f} ns a node, {report.slowdown:.0%} on top of {base}."
-    table = columns([["Term", "Fires in", "Entries seen", "Largest"], *rows])
+    table = columns([["Term", "Counted in", "Not cancelled in", "Entries seen", "Largest", "Axes"], *rows])
     return "\n".join([f"{file} ran without a fault on {report.positions:,} positions.\n", table, "", cost, *notes])
 
 
 def _note(term: "TermReport") -> str:
     if term.repeats:
         return f"{term.name} repeats what exists: it is {term.repeats}."
-    return f"{term.name} never fires, or is always the same for both sides, so nothing can be learned from it."
+    if not term.counted:
+        return f"{term.name} never fires: neither side counted it in any position, so nothing can be learned from it."
+    if not term.fires:
+        advice = "count it for one side, as with us.to_move or once=True"
+        return f"{term.name} cancels out: both sides always count the same, so nothing can be learned; {advice}."
+    if term.adds_up_to:
+        return f"The entries of {term.name} add up to a multiple of {term.adds_up_to}, so the two share that weight."
+    return ""
+
+
+def _position_summary(position: "Position", report: "PositionReport") -> str:
+    """In a duel, the last column is what the mover's Eval multiplies by the weight."""
+    turn = position.facts.turn
+    is_duel = position.game.is_duel
+    rows = [["Count", *report.seats, *[f"Net, for {report.seats[turn]}"] * is_duel]]
+    for term, entries in report.counts.items():
+        for name, counts in list(entries.items())[:_MOST_ENTRIES_SHOWN] or [(term, [0] * len(report.seats))]:
+            net = [counts[turn] - counts[1 - turn]] if is_duel else []
+            rows.append([name, *(f"{count:.6g}" for count in (*counts, *net))])
+        if len(entries) > _MOST_ENTRIES_SHOWN:
+            rows.append([f"and {len(entries) - _MOST_ENTRIES_SHOWN:,} more", *[""] * (len(rows[0]) - 1)])
+    parts = [f"{position.diagram()}\n{position}"]
+    if position.game.source:
+        parts.append(f"Payoffs: {position.result}" if position.result else f"Moves: {', '.join(position.moves())}")
+    parts += [f"Printed by {name}:\n{text.rstrip()}" for name, text in report.printed.items()]
+    parts += [columns(rows)] * bool(report.counts)
+    parts += [f"Eval is multiplied by {report.multiplier:g}."] * (report.multiplier != 1)
+    return "\n\n".join(parts)

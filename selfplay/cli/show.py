@@ -10,6 +10,7 @@ from selfplay.cli.output import columns, emit
 if TYPE_CHECKING:
     from selfplay.evaluation.layout import Placed
     from selfplay.evaluation.model import Model
+    from selfplay.evaluation.units import Unit
 
 _LISTED_IN_FULL = 4  # entries of a table
 _LISTED_WHEN_ASKED = 200
@@ -18,14 +19,16 @@ _LISTED_WHEN_ASKED = 200
 def command(
     model: ModelName,
     term: Annotated[str | None, Option(help="List the entries of this term or group, such as squares.knight.")] = None,
+    centipawns: Annotated[bool, Option("--centipawns", help="Show weights with a pawn worth 100 on average.")] = False,
     trust: Trust = None,
     as_json: AsJson = False,
 ) -> None:
     """Print a model: what its pieces are really worth, and its weights."""
     from selfplay.evaluation.model_file import load_model
-    from selfplay.training.piece_values import values_in_own_games
+    from selfplay.training.piece_values import shown_unit, values_in_own_games
 
     loaded = load_model(model)
+    unit = shown_unit(loaded, centipawns)
     terms = loaded.layout.matching(term) if term else list(loaded.layout.terms.values())
     values = values_in_own_games(loaded) if term is None and loaded.vector.any() else {}
     head = (
@@ -33,12 +36,16 @@ def command(
     )
     about = "".join(f"\n{key}: {value}" for key, value in loaded.about.items())
     weights = (
-        _weight_table(loaded, terms) if term is None else "\n\n".join(_entries(loaded, placed) for placed in terms)
+        _weight_table(loaded, terms, unit)
+        if term is None
+        else "\n\n".join(_entries(loaded, placed, unit) for placed in terms)
     )
     document = {"game": loaded.game.name, "features": loaded.features, "link": loaded.link, "scale": loaded.scale}
-    named = {name: weight for name, weight in loaded.weights.items() if weight} if as_json else {}
-    text = "\n\n".join(filter(None, [head + about, piece_table(loaded, values), weights]))
-    emit(as_json, document | {"about": loaded.about, "piece_values": values, "weights": named}, text)
+    named = {name: weight * unit.factor for name, weight in loaded.weights.items() if weight} if as_json else {}
+    values_shown = {name: value * unit.factor for name, value in values.items()}
+    document |= {"scale": loaded.scale * unit.factor, "unit": unit.name}
+    text = "\n\n".join(filter(None, [head + about, piece_table(loaded, values), f"Weights are in {unit}.", weights]))
+    emit(as_json, document | {"about": loaded.about, "piece_values": values_shown, "weights": named}, text)
 
 
 def piece_table(model: "Model", values: dict[str, float]) -> str:
@@ -50,24 +57,34 @@ def piece_table(model: "Model", values: dict[str, float]) -> str:
         return ""
     learned, textbook = in_units_of_first(values), in_units_of_first(values_in_own_games(baseline_for(model.game)))
     rows = [(name, f"{value:.2f}", f"{textbook[name]:.3g}") for name, value in learned.items()]
-    return columns([("Effective value", "this model", "textbook"), *rows])
+    title = "Effective value" + f" ({next(iter(values))} = 1)" * (1 in learned.values())
+    return columns([(title, "this model", "textbook"), *rows])
 
 
-def _rows(model: "Model", placed: "Placed", entries: "list[int] | range") -> list[list[str]]:
+def _text(weight: float, unit: "Unit", style: str = "+.2f") -> str:
+    return format(weight, style) if unit.factor == 1 else unit.text(weight)
+
+
+def _rows(model: "Model", placed: "Placed", entries: "list[int] | range", unit: "Unit") -> list[list[str]]:
     weights = placed.of(model.vector)
     blanks = [""] * (len(model.layout.phases) - placed.phases)
-    return [[placed.entry_name(entry), *(f"{weight:+.4g}" for weight in weights[entry]), *blanks] for entry in entries]
+    return [
+        [placed.entry_name(entry), *(_text(weight, unit, "+.4g") for weight in weights[entry]), *blanks]
+        for entry in entries
+    ]
 
 
-def _weight_table(model: "Model", terms: "list[Placed]") -> str:
+def _weight_table(model: "Model", terms: "list[Placed]", unit: "Unit") -> str:
     """Small terms in full, and the range of each larger one."""
     phases = model.layout.phases
     rows = [["Weight", *(phases if len(phases) > 1 else [""])]]
     for placed in terms:
         if placed.term.size <= _LISTED_IN_FULL:
-            rows += _rows(model, placed, range(placed.term.size))
+            rows += _rows(model, placed, range(placed.term.size), unit)
         else:
-            ranges = [f"{column.min():+.2f} to {column.max():+.2f}" for column in placed.of(model.vector).T]
+            ranges = [
+                f"{_text(column.min(), unit)} to {_text(column.max(), unit)}" for column in placed.of(model.vector).T
+            ]
             rows.append(
                 [f"{placed.name}[{placed.term.size:,} entries]", *ranges, *[""] * (len(phases) - placed.phases)]
             )
@@ -75,7 +92,7 @@ def _weight_table(model: "Model", terms: "list[Placed]") -> str:
     return columns(rows) + hint if terms else ""
 
 
-def _entries(model: "Model", placed: "Placed") -> str:
+def _entries(model: "Model", placed: "Placed", unit: "Unit") -> str:
     """As a board if it is one. Of a huge table, only the largest weights."""
     weights = placed.of(model.vector)
     axes = placed.term.axes
@@ -84,7 +101,7 @@ def _entries(model: "Model", placed: "Placed") -> str:
         boards = []
         for phase, column in zip(model.layout.phases, weights.T):
             cells = column.reshape(grid.height, grid.width)
-            rows = [[str(row + 1), *(f"{weight:+.2f}" for weight in cells[row])] for row in order]
+            rows = [[str(row + 1), *(_text(weight, unit) for weight in cells[row])] for row in order]
             boards.append(
                 f"{placed.name}, {phase * (placed.phases > 1) or 'all phases'}\n"
                 + columns([*rows, ["", *grid.letters[: grid.width]]])
@@ -92,4 +109,4 @@ def _entries(model: "Model", placed: "Placed") -> str:
         return "\n\n".join(boards)
     largest = placed.largest_entries(model.vector, _LISTED_WHEN_ASKED)
     entries = range(placed.term.size) if placed.term.size <= _LISTED_WHEN_ASKED else largest
-    return columns([["Weight", *model.layout.phases], *_rows(model, placed, entries)])
+    return columns([["Weight", *model.layout.phases], *_rows(model, placed, entries, unit)])

@@ -38,10 +38,11 @@ def command(
 
         save_figure(tree_figure(trace, summary), out)
     document = {"value": trace.value, "move": trace.move, "leaves": trace.leaves, "algorithm": used, "move_text": name}
-    emit(as_json, document | {"steps": trace.steps}, "\n".join([*trace.steps, "", summary]))
+    steps = trace.steps or [f"The tree has {trace.tree.size[0]:,} nodes, too many to list the steps."]
+    emit(as_json, document | {"steps": trace.steps}, "\n".join([*steps, "", summary]))
 
 
 def _summary(algorithm: str, trace: "Trace", move: str | None) -> str:
     root = trace.tree.root
     by_move = "" if move is None else f" by move {move}"
-    return f"{algorithm}: value {trace.label(root)}{by_move}, from {trace.leaves:,} of {len(root.leaves()):,} leaves"
+    return f"{algorithm}: value {trace.label(root)}{by_move}, from {trace.leaves:,} of {trace.tree.size[1]:,} leaves"

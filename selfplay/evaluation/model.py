@@ -11,10 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from selfplay.evaluation import evaluator
+from selfplay.evaluation.carrying import carried_over
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model_format import write_model
 from selfplay.evaluation.weights import Weights, WeightSetter
-from selfplay.rules.contract import State
+from selfplay.rules.contract import Game, State
+from selfplay.rules.edits import is_edit_of
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import PathText
@@ -60,6 +62,7 @@ class Model:
         if self.vector.shape != (layout.column_count,) or not np.all(np.abs(self.vector) <= MAX_WEIGHT_SIZE):
             raise SelfplayError(f"the model needs {layout.column_count} finite weights, within ±{MAX_WEIGHT_SIZE:g}")
         self._scratch = threading.local()
+        self._for_edits: dict[Game, Model] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Model, (self.layout, self.vector, self.link, self.stated_scale, self.name, self.about)
@@ -87,7 +90,8 @@ class Model:
 
     def evaluate(self, position: Position) -> float:
         """Eval for the side to move."""
-        self.check_game(position)
+        if (model := self.for_position(position)) is not self:
+            return model.evaluate(position)
         if not hasattr(self._scratch, "evaluator"):
             self._scratch.evaluator = self.new_evaluator()
         turn = position.facts.turn
@@ -95,7 +99,8 @@ class Model:
 
     def explain(self, position: Position) -> dict[str, float]:
         """What each feature adds to Eval, the largest first. Those that add nothing are left out."""
-        self.check_game(position)
+        if (model := self.for_position(position)) is not self:
+            return model.explain(position)
         found = self.listed(position.state, position.facts.turn, position.facts.turn)
         parts = found.counts * found.weights * found.multiplier
         order = np.argsort(-np.abs(parts), kind="stable")
@@ -127,11 +132,26 @@ class Model:
         """Writes the model as JSON."""
         write_model(path, self.layout, self.vector, self.link, self.stated_scale, self.about)
 
-    def check_game(self, position: Position) -> None:
+    def for_position(self, position: Position) -> "Model":
+        """`for_game`, for the position's game."""
         if not isinstance(position, Position):
             raise SelfplayError(f"{quoted(position)} is not a position; make one with game.position(text)")
-        if position.game is not self.game:
-            raise SelfplayError(f"{self.name} is a model of {self.game.name}, not of {position.game.name}")
+        return self.for_game(position.game)
+
+    def for_game(self, game: Game) -> "Model":
+        """This model or, if `game` is an edit of its game's file, one with the weights that still have a place."""
+        if game is self.game:
+            return self
+        if not is_edit_of(game, self.game):
+            raise SelfplayError(f"{self.name} is a model of {self.game.name}, not of {game.name}")
+        if game not in self._for_edits:
+            layout, vector = carried_over(self.name, self.layout, self.vector, game)
+            self._for_edits[game] = Model(layout, vector, self.link, self.stated_scale, self.name, self.about)
+        return self._for_edits[game]
+
+    def check_game(self, position: Position) -> None:
+        if self.for_position(position) is not self:
+            raise SelfplayError(f"{self.name} is a model of another text of {self.game.name}; use model.for_game(game)")
 
     def with_layout(self, layout: Layout) -> "Model":
         """The same weights among other features. A term that is new, or has changed its shape, starts at zero."""

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from selfplay.evaluation.groups import load_group
+from selfplay.evaluation.carrying import tell_of_edit
+from selfplay.evaluation.groups import built_in_groups, load_group
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_format import parse_document, reference_to
@@ -18,9 +19,18 @@ from selfplay.rules.loader import load_game, names_a_game
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import BUNDLED, PathText, line_of_key, read_text
 from selfplay.storage.limits import MAX_WEIGHT_SIZE, real_number
-from selfplay.storage.sources import Source, permitted_source
+from selfplay.storage.sources import Source, named_edit, permitted_source
 
-__all__ = ["bundled_models", "load_model", "reference_to", "resolve_reference", "textbook_model", "zero_model"]
+__all__ = [
+    "bundled_models",
+    "load_model",
+    "read_model",
+    "reference_to",
+    "resolve_reference",
+    "textbook_model",
+    "with_named_edit",
+    "zero_model",
+]
 
 
 def load_model(name: PathText | Model) -> Model:
@@ -29,14 +39,14 @@ def load_model(name: PathText | Model) -> Model:
         return name
     text = os.fspath(name)
     if os.path.isfile(text):  # noqa: PTH113 (unlike Path's, it never raises on a strange name)
-        return _read(Path(text), text)
+        return read_model(Path(text), text)
     if os.path.isfile(Path(text, "model.json")):  # noqa: PTH113
-        return _read(Path(text, "model.json"), text)
+        return read_model(Path(text, "model.json"), text)
     game, _, kind = text.rpartition("/")
     if kind.lower() == "zero" and names_a_game(game):
         return zero_model(load_game(game))
     if text.lower() in bundled_models():
-        return _read(BUNDLED / "models" / f"{text.lower()}.json", text.lower())
+        return read_model(BUNDLED / "models" / f"{text.lower()}.json", text.lower())
     if names_a_game(game) and not game.lower().endswith(".py"):
         choices = [known for known in bundled_models() if known.startswith(f"{game.lower()}/")]
         raise SelfplayError(unknown("model", text, [*choices, f"{game.lower()}/zero"]))
@@ -50,7 +60,15 @@ def bundled_models() -> list[str]:
 def textbook_model(game: Game) -> Model | None:
     """The game's hand-designed model, if it has one."""
     name = f"{game.name}/textbook"
-    return _read(BUNDLED / "models" / f"{name}.json", name) if game.is_built_in and name in bundled_models() else None
+    is_bundled = game.is_built_in and name in bundled_models()
+    return read_model(BUNDLED / "models" / f"{name}.json", name) if is_bundled else None
+
+
+def with_named_edit(model: Model) -> Model:
+    """If the user has named the model's game file since it was edited, the model for its new text."""
+    old = model.game.source
+    edit = old and named_edit(old.name, old.sha256, in_place=True)
+    return model.for_game(load_game(edit)) if edit else model
 
 
 def zero_model(game: Game) -> Model:
@@ -67,14 +85,30 @@ def resolve_reference(reference: Any, stored_in: PathText) -> str | Source:
     raise SelfplayError(f'{quoted(reference)} must be a built-in name, or an object with "file" and "sha256"')
 
 
-def _read(path: Path, name: str) -> Model:
+def _game_of(reference: Any, path: Path) -> tuple[Game, bool]:
+    """Also whether it is an edit that the user has named, standing in for a text that is lost or not trusted."""
+    try:
+        found = resolve_reference(reference, path)
+    except SelfplayError:
+        edit = isinstance(reference, dict) and named_edit(str(reference.get("file")), str(reference.get("sha256")))
+        if not edit:
+            raise
+        return load_game(edit), True
+    return load_game(found), False
+
+
+def read_model(path: Path, name: str) -> Model:
+    """With the very text of the game that it was made with, if that can be had."""
     text = read_text(path)
     document = parse_document(text, path)
     key = "game"  # the one being read, so that an error can give its line
     try:
-        game = load_game(resolve_reference(document.game, path))
+        game, is_edited = _game_of(document.game, path)
         key = "features"
-        layout = Layout(game, [load_group(game, resolve_reference(group, path)) for group in document.features])
+        kept = [
+            one for one in document.features if not is_edited or isinstance(one, dict) or one in built_in_groups(game)
+        ]
+        layout = Layout(game, [load_group(game, resolve_reference(group, path)) for group in kept])
         key = "stages"
         if document.stages not in (None, list(layout.phases)):
             raise SelfplayError(f"the phases of {game.name} are {json.dumps(layout.phases)}")
@@ -83,8 +117,11 @@ def _read(path: Path, name: str) -> Model:
         if document.tables:
             read_tables(document.tables, path, layout, vector)
         setter = WeightSetter(layout, vector)
-        for key, value in document.weights.items():
-            setter.set(key, value)
+        lost = [weight for weight in document.weights if is_edited and not setter.knows(weight)]
+        for key in document.weights.keys() - set(lost) if lost else document.weights:
+            setter.set(key, document.weights[key])
+        if is_edited:
+            tell_of_edit(name, game, list(dict.fromkeys(weight.partition("[")[0] for weight in lost)))
         key = "scale"
         scale = None if document.scale is None else real_number("the scale", document.scale, 1e-6, MAX_WEIGHT_SIZE)
         key = "link"

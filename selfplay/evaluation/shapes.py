@@ -72,6 +72,11 @@ class Configurations(Sequence[str]):
         shape, contents = self._contents(entry)
         return self._prefix(shape) + contents
 
+    def is_like(self, other: "Configurations") -> bool:
+        """Whether the two have the same labels, in the same order."""
+        cells = [[shape.cells for shape in one.shapes] for one in (self, other)]
+        return (self.grid, self.letters, cells[0]) == (other.grid, other.letters, cells[1])
+
     def board(self, entry: int) -> list[str]:
         """For each cell of the grid, the letter of what the entry has there, or "" if the cell is no part of it."""
         shape, contents = self._contents(entry)

@@ -80,6 +80,12 @@ class WeightSetter:
         self._vector = vector
         self._names: dict[int, str] = {}  # by which each column was set
 
+    def knows(self, name: str) -> bool:
+        try:
+            return bool(self._layout.columns_of(name))
+        except SelfplayError:
+            return False
+
     def set(self, name: str, given: Any) -> None:
         """`given` is a number, or has one for each phase."""
         columns = self._layout.columns_of(name)

@@ -2,10 +2,12 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from selfplay.reports.figures import colour, literal, tidy
@@ -13,6 +15,7 @@ from selfplay.training.piece_values import in_units_of_first
 from selfplay.training.run import RunFolder
 
 _DASHES = ("-", "--", ":", "-.")
+_GREY = "#555555"
 
 
 def panels_for(runs: Sequence[RunFolder]) -> dict[str, Callable[[Axes], None]]:
@@ -43,7 +46,7 @@ def draw_elo(axes: Axes, runs: Sequence[RunFolder]) -> None:
         error = np.array([generation.elo_error for generation in run.generations])
         axes.plot(games, elo, marker="o", markersize=3, color=colour(index), label=literal(label))
         axes.fill_between(games, elo - error, elo + error, color=colour(index), alpha=0.15, linewidth=0)
-    axes.axhline(0, color="#555555", linewidth=1)
+    axes.axhline(0, color=_GREY, linewidth=1)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     baselines = " and ".join(dict.fromkeys(run.baseline for run in runs))
@@ -53,36 +56,38 @@ def draw_elo(axes: Axes, runs: Sequence[RunFolder]) -> None:
 
 
 def draw_loss(axes: Axes, runs: Sequence[RunFolder]) -> None:
+    kinds = {"training": "-", "validation": "--"}
     for index, run in enumerate(runs):
         numbers = [generation.number for generation in run.generations]
-        for name, dashes in (("training", "-"), ("validation", "--")):
+        for name, dashes in kinds.items():
             losses = np.array([getattr(generation, f"{name}_loss") for generation in run.generations], float)
-            axes.plot(numbers, losses, dashes, marker=".", color=colour(index), label=None if index else name)
+            axes.plot(numbers, losses, dashes, marker=".", color=colour(index))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     tidy(axes, "Loss", "generation")
-    axes.legend(frameon=False, fontsize=8)
+    by_run = [_key(label, colour(index)) for index, label in enumerate(run_labels(runs)) if len(runs) > 1]
+    by_kind = [_key(name, _GREY if by_run else colour(0), dashes) for name, dashes in kinds.items()]
+    axes.legend(handles=by_run + by_kind, frameon=False, fontsize=8)
+
+
+def _key(label: str, ink: str, dashes: Any = "-") -> Line2D:
+    """An entry of a legend."""
+    return Line2D([], [], color=ink, linestyle=dashes, label=literal(label))
 
 
 def draw_piece_values(axes: Axes, runs: Sequence[RunFolder]) -> None:
-    unit = ""
+    """Each piece has a colour, and each run its own dashes."""
+    histories = [[in_units_of_first(generation.piece_values) for generation in run.generations] for run in runs]
+    names = list(dict.fromkeys(name for values in histories if values for name in values[-1]))
+    dashes = [_DASHES[index] if index < len(_DASHES) else (0, (index, 1, 1, 1, 1, 1)) for index in range(len(runs))]
     highest = 1.0
-    for index, run in enumerate(runs):
-        values = [in_units_of_first(generation.piece_values) for generation in run.generations]
-        for kind, name in enumerate(values[-1] if values else ()):
+    for values, style in zip(histories, dashes):
+        for name in values[-1] if values else ():
             line = [one.get(name, np.nan) for one in values]
-            label = None if index else literal(name)
-            axes.plot(
-                range(1, len(line) + 1),
-                line,
-                _DASHES[index % len(_DASHES)],
-                marker=".",
-                color=colour(kind),
-                label=label,
-            )
-            # The first generations may be wild.
-            unit = unit or name
-            highest = max(highest, *line[len(line) // 4 :])
-    axes.set_ylim(0, 1.3 * highest)
+            axes.plot(range(1, len(line) + 1), line, linestyle=style, marker=".", color=colour(names.index(name)))
+            highest = max(highest, *line[len(line) // 4 :])  # The first generations may be wild.
+    keys = [_key(name, colour(kind)) for kind, name in enumerate(names)]
+    keys += [_key(label, _GREY, style) for label, style in zip(run_labels(runs), dashes) if len(runs) > 1]
+    axes.set_ylim(0, highest * (1.1 + 0.1 * -(-len(keys) // 3)))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    tidy(axes, f"Piece values ({unit} = 1)", "generation")
-    axes.legend(frameon=False, fontsize=8, ncols=3, loc="upper center")
+    tidy(axes, f"Piece values ({names[0] if names else 'first piece'} = 1)", "generation")
+    axes.legend(handles=keys, frameon=False, fontsize=8, ncols=3, loc="upper center")

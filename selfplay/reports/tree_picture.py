@@ -8,8 +8,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from selfplay.reports.figures import colour, literal
-from selfplay.search.trees.trace import Trace, value_text
-from selfplay.search.trees.tree import MAX, Node
+from selfplay.reports.position_tree import position_figure
+from selfplay.search.trees.trace import Trace
+from selfplay.search.trees.tree import MAX, MAX_TREE_NODES, Node
 from selfplay.storage.errors import SelfplayError
 
 MOST_LEAVES_DRAWN = 600
@@ -33,6 +34,10 @@ class _Place:
 
 
 def tree_figure(trace: Trace, title: str) -> Figure:
+    if trace.tree.size[0] > MAX_TREE_NODES:
+        raise SelfplayError(f"a tree of more than {MAX_TREE_NODES:,} nodes can be counted, but not drawn")
+    if with_boards := position_figure(trace, title):
+        return with_boards
     drawing = _Drawing(trace)
     if drawing.columns > MOST_LEAVES_DRAWN:
         raise SelfplayError(f"a picture has room for {MOST_LEAVES_DRAWN} leaves, and this has {drawing.columns:,}")
@@ -52,7 +57,7 @@ class _Drawing:
     def __init__(self, trace: Trace) -> None:
         self.trace = trace
         self.tree = trace.tree
-        self.is_small = len(self.tree.root.leaves()) <= _FEW_LEAVES
+        self.is_small = self.tree.size[1] <= _FEW_LEAVES
         self.places: dict[Node, _Place] = {}
         self.columns = self.levels = 0
         self._place(self.tree.root, 0)
@@ -78,7 +83,7 @@ class _Drawing:
     def _label(self, node: Node) -> str:
         if node in self.trace.visits:
             return self.trace.label(node)
-        return value_text(node.payoffs[MAX]) if node.is_leaf and self.is_small else ""
+        return self.tree.text(node.payoffs[MAX]) if node.is_leaf and self.is_small else ""
 
     def _style(self, player: int) -> tuple[str, str]:
         """A marker and its colour."""

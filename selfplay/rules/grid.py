@@ -17,8 +17,8 @@ _HEXAGONAL_DIRECTIONS = ((1, 0), (0, 1), (1, -1))
 class Grid:
     """Cells are numbered from 0 along each row: a1, b1, ..., then a2."""
 
-    width: int
-    height: int
+    width: int  # in cells, up to 26
+    height: int  # in cells, up to 99
     # What leaves the game unchanged: "none", "mirror" (left to right), "half-turn", or "square" (all eight).
     symmetry: str = "none"
     top_down: bool = False  # whether row 1 is drawn at the top

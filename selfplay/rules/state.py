@@ -12,16 +12,17 @@ class State(Struct):
 class Side(Struct):
     """One seat as a feature sees it: the `us` or `them` of a feature group. A game's subclass adds what it has."""
 
-    seat: int
-    to_move: bool
+    seat: int  # from 0
+    to_move: bool  # whether it is this seat's turn
 
 
 class Moves(Struct):
     """A list of moves for a game to add to. A move is any int from 0 up."""
 
-    count: int
-    items: Span[int]
+    count: int  # how many have been added
+    items: Span[int]  # they come first here, in order
 
     def add(self, move: int) -> None:
+        """Adds a legal move."""
         self.items[self.count] = move
         self.count += 1

@@ -109,6 +109,7 @@ def _execute(text: str, path: str, module: types.ModuleType) -> None:
 def named_source(path: PathText) -> Source:
     """Reads a file that the user has named, which lets models that use it, as it is now, be loaded from now on."""
     source = Source.read(path)
+    _named.pop(source.sha256, None)  # so that the latest comes last
     _named[source.sha256] = source
     try:
         trust_list.add(source.sha256, str(Path(path).resolve()))
@@ -132,9 +133,22 @@ def permitted_source(name: str, sha256: str, wanted_by: PathText) -> Source:
     if original is None:
         advice = f"read it, then allow it once with --trust {shlex.quote(source.path)} (trust=[...] in selfplay.load)"
         raise SelfplayError(f"it uses the Python code in {name!r}, which you have not trusted; {advice}", wanted_by)
-    if found[0] is not source and found[0].path == original:
-        _warn_once(f"{original} has changed since {wanted_by} was made, so its copy {source.path} is used")
+    if found[0] is not source and found[0].path == original and found[0].sha256 not in _named:
+        _warn_once(f"{original} has changed since {wanted_by} was made; the text it was made with is {source.path}")
     return dataclasses.replace(source, name=name)
+
+
+def named_edit(name: str, sha256: str, in_place: bool = False) -> Source | None:
+    """The latest other text that the user has named to this process under this file's name or, `in_place`, its path."""
+    place = trust_list.place_of(sha256) if in_place else None
+    edits = [one for one in _named.values() if one.name == name and place in (None, str(Path(one.path).resolve()))]
+    return edits[-1] if edits and edits[-1].sha256 != sha256 and (place or not in_place) else None
+
+
+def is_current(source: Source) -> bool:
+    """Whether the file that the user once named still has this text."""
+    place = trust_list.place_of(source.sha256)
+    return bool(place and os.path.isfile(place) and Source.read(place).sha256 == source.sha256)  # noqa: PTH113
 
 
 def _why_not_found(name: str, original: str | None, others: list[Source]) -> str:
@@ -143,7 +157,8 @@ def _why_not_found(name: str, original: str | None, others: list[Source]) -> str
         return f"it needs the file {name!r}, which is missing{last_seen}; put that file in the same folder"
     return (
         f"{others[0].path}, or a file that it imports, has changed since this was made with it; bring back the old "
-        f'text or, if the weights still mean the same, trust the new text and set "sha256" to {others[0].sha256}'
+        f"text or, if the weights still mean the same, name the new text with --trust (for features, also set "
+        f'"sha256" to {others[0].sha256})'
     )
 
 

@@ -9,11 +9,13 @@ from collections.abc import Callable
 
 from selfplay.evaluation.evaluator import Evaluator
 from selfplay.evaluation.model import Model
+from selfplay.evaluation.units import Unit, unit_of
 from selfplay.native.build import Native, build
 from selfplay.native.primitives import copy, local, struct_at
 from selfplay.native.structs import Byte, Int32, Span, size_of
 from selfplay.regression.rows import Samples
 from selfplay.rules.contract import Game, State
+from selfplay.storage.errors import SelfplayError
 from selfplay.training.self_play import SelfPlay
 from selfplay.training.targets import Sampling, samples_from
 
@@ -77,3 +79,15 @@ def values_in_own_games(model: Model) -> dict[str, float]:
         return {}
     played = SelfPlay.quick(game).play(model, _GAMES)
     return piece_values(model, samples_from(game, played, Sampling(1.0, True, game.recipe.positions_per_game), seed=0))
+
+
+def shown_unit(model: Model, centipawns: bool) -> Unit:
+    """The model's own, or one in which the game's first piece has an effective value of 100."""
+    if not centipawns:
+        return unit_of(model)
+    if model.game.pieces is None:
+        raise SelfplayError(f"{model.game.name} has no pieces to measure centipawns by")
+    name, value = next(iter(values_in_own_games(model).items()))
+    if not value > 0:
+        raise SelfplayError(f"a {name} is worth {value:.3g} to {model.name}, so it cannot be the unit")
+    return Unit("centipawns", f"a {name} is worth 100 on average, with all that it brings", 100 / value, decimals=0)

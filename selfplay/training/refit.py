@@ -9,6 +9,7 @@ from selfplay.arena.records import PlayedGames
 from selfplay.evaluation.model import Model
 from selfplay.regression.rows import Samples
 from selfplay.rules.contract import Game
+from selfplay.rules.edits import have_same_rules, is_edit_of
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_GENERATIONS, MAX_SEED, real_number, whole_number
@@ -24,8 +25,12 @@ class StoredGames:
 
     def __init__(self, path: PathText, game: Game, lambda_: float | None = None, window: int | None = None) -> None:
         self._run = run = RunFolder.open(path)
-        if run.game is not game:
+        self._game = game
+        if run.game is not game and not is_edit_of(game, run.game):
             raise SelfplayError(f"it is a run of {run.game.name}, not of {game.name}", path)
+        if game.source and run.game.source and not have_same_rules(game.source, run.game.source):
+            advice = "train again, with --init to keep its weights"
+            raise SelfplayError(f"its games were played under other rules than {game.source.path} has; {advice}", path)
         if not run.generations:
             raise SelfplayError("the run has not finished a generation yet", path)
         own = run.settings.get
@@ -40,7 +45,7 @@ class StoredGames:
     @property
     def model(self) -> Model:
         """The run's latest."""
-        return self._run.model_of(len(self._run.generations))
+        return self._run.model_of(len(self._run.generations)).for_game(self._game)
 
     def samples(self, link: str, first_game: int = 0) -> Iterator[Samples]:
         """The positions that training chose, a batch at a time. Games are numbered from `first_game`."""
@@ -50,7 +55,7 @@ class StoredGames:
             for index in range(generation.batches):
                 if played := self._batch(generation.number, index):
                     seed = sampling_seed(self._seed, generation.number, index)
-                    yield samples_from(self._run.game, played, sampling, seed, first_game + self.games)
+                    yield samples_from(self._game, played, sampling, seed, first_game + self.games)
                     self._count(played)
             self.skipped += generation.games - (self.games - read_before)
 

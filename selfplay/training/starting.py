@@ -19,9 +19,7 @@ def starting_model(
     if init is None:
         start = Model(Layout(game, groups), link=recipe.link)
     else:
-        model = load_model(init)
-        if model.game is not game:
-            raise SelfplayError(f"{model.name} is a model of {model.game.name}, not of {game.name}")
+        model = load_model(init).for_game(game)
         by_name = {group.name: group for group in (*model.layout.groups, *groups)}
         start = model.with_layout(Layout(game, by_name.values() if by_name else load_groups(game, recipe.features)))
     if not start.layout.groups:

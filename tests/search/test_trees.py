@@ -4,8 +4,11 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 
+from selfplay.api.trees import trace_search
 from selfplay.evaluation.model_file import load_model
+from selfplay.reports.tree_picture import tree_figure
 from selfplay.search.engine import Engine
 from selfplay.search.trees import reference
 from selfplay.search.trees.reference import search_tree
@@ -188,6 +191,40 @@ def test_a_command_that_does_not_fit_its_tree_is_refused(cli, words, message):
     assert message in cli("tree", *words).error
 
 
-def test_a_real_position_is_not_searched_without_end(cli, monkeypatch):
-    monkeypatch.setattr(reference, "MAX_TREE_NODES", 500)
-    assert "smaller depth" in cli("tree", "tic-tac-toe/zero", "--depth", 9).error
+def test_a_real_position_is_not_searched_without_end(cli):
+    assert "smaller depth" in cli("tree", "chess/zero", "--depth", 9).error
+
+
+def test_a_whole_game_is_counted(cli):
+    found = cli("tree", "tic-tac-toe/zero", "--depth", 9, "--algorithm", "minimax", "--json")
+    assert answer(found) == (0, 0, 255_168)
+
+
+def test_counting_agrees_with_tracing(cli, monkeypatch):
+    words = ("tree", "tic-tac-toe/textbook", "--position", "X---O---X", "--depth", 4, "--json")
+    traced = answer(cli(*words))
+    monkeypatch.setattr(reference, "MAX_TREE_NODES", 10)
+    monkeypatch.setattr("selfplay.reports.tree_picture.MAX_TREE_NODES", 10)
+    assert (answer(cli(*words)), cli(*words).json["steps"]) == (traced, [])
+    assert "counted, but not drawn" in cli(*words, "--out", "tree.png").error
+
+
+def test_endings_are_payoffs_or_words(cli):
+    zero, textbook = (
+        cli("tree", f"tic-tac-toe/{name}", "--position", "XOX-O--X-", "--depth", 4).out for name in ("zero", "textbook")
+    )
+    assert "leaf -1" in zero and "leaf +1" in zero
+    assert "leaf loss in 4" in textbook and "leaf win in 3" in textbook
+    assert "9999" not in zero + textbook
+
+
+@pytest.mark.parametrize("algorithm", ["alphabeta", "minimax"])
+def test_nothing_is_overprinted_in_a_real_positions_tree(algorithm):
+    trace = trace_search("tic-tac-toe/zero", algorithm, "XOX-O--X-", 4, None)[1]
+    figure = tree_figure(trace, "title")
+    renderer = FigureCanvasAgg(figure).get_renderer()
+    texts = [text for text in figure.axes[0].texts if text.get_text() not in ("", "X", "O")]
+    boxes = [text.get_window_extent(renderer).padded(-1) for text in texts]
+    assert all(box.count_overlaps(boxes) == 1 for box in boxes)
+    assert len(figure.axes[0].collections) >= len(trace.visits)  # a board for each
+    assert any("α = " in text.get_text() for text in texts) == (algorithm == "alphabeta")

@@ -13,10 +13,11 @@ from selfplay.native.squares import Squares
 from selfplay.native.structs import Int8, Span, Table, array
 from selfplay.rules.contract import CHANCE, State
 
-OFF, BAR = 0, 25
+OFF = 0  # the index of the men borne off, among the points
+BAR = 25  # the index of the bar
 PLACES = 26
 MEN = 15
-HOME = Squares(0b1111110)
+HOME = Squares(0b1111110)  # the set of points 1 to 6, the home board
 POINTS = Squares(2**BAR - 2)
 STEP_BITS = 8
 ROLLS = Table(int, (10 * high + low for high in range(1, 7) for low in range(1, high + 1)))

@@ -8,12 +8,14 @@ from selfplay.rules.contract import Side, View
 
 
 class Men(Side):
+    """One colour's men. Points are numbered from its own side, and it moves from 24 towards 1."""
+
     men: Span[Int8]  # on each point, from those borne off (0) to those on the bar (25)
     held: Squares  # the points with any of our men, and the bar
     made: Squares  # the points with two or more
     blocked: Squares  # the points that they have made
     targets: Squares  # the points with one man of theirs
-    pips: int
+    pips: int  # the pip count: how far all our men have yet to go
     rearmost: int  # the point of our last man
     home_points: int  # how many of our six are made
     in_contact: bool  # whether any man has yet to pass an opponent

@@ -41,6 +41,7 @@ def path_of(move: int) -> int:
 
 
 def shifted(squares: Squares, step: int) -> Squares:
+    """The dark squares one diagonal step away: 7 or 9 up the board, and -7 or -9 down it."""
     return (squares << step if step > 0 else squares >> -step) & DARK
 
 

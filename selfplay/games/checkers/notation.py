@@ -28,7 +28,7 @@ from selfplay.native.squares import Squares, only
 from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
 
-GRID = Grid(8, 8)
+GRID = Grid(8, 8)  # the board, with a1 as 0 and h8 as 63
 SEAT_NAMES = ("Black", "White")
 MOST_MOVES = 68  # Jumps keep to one of four lattices of squares, and none allows more than 17 captures.
 _LETTERS = "BW"

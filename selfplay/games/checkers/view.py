@@ -11,9 +11,9 @@ _FEWEST_PIECES = 4  # with no more than these, the endgame's weights count alone
 class Team(Side):
     """One colour's pieces."""
 
-    men: Squares
-    kings: Squares
-    pieces: Squares  # both
+    men: Squares  # the uncrowned pieces
+    kings: Squares  # the crowned pieces
+    pieces: Squares  # men and kings
     empty: Squares  # the dark squares with no piece of either colour
 
 

@@ -9,7 +9,7 @@ from selfplay.games.checkers.view import Team
 from selfplay.native.squares import Squares
 
 _TOUCHING = tuple((square, other) for square in DARK for other in (square + 7, square + 9) if other in DARK)
-SQUARES = Term((Axis(GRID.names, _TOUCHING, GRID),))
+SQUARES = Term((Axis(GRID.names, _TOUCHING, GRID),))  # a table with a weight for each square
 
 
 def row(square: int) -> int:
@@ -23,6 +23,7 @@ def forward(squares: Squares) -> Squares:
 
 
 def backward(squares: Squares) -> Squares:
+    """The squares one diagonal step down the board."""
     return shifted(squares, -7) | shifted(squares, -9)
 
 

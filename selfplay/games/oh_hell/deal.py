@@ -18,7 +18,7 @@ CARDS = FIRST_BID = RANKS * SUITS
 DEALT = PLAYERS * TRICKS
 BONUS = 10
 DECK = Squares(2**CARDS - 1)
-NO_BID = -1
+NO_BID = -1  # the bid of a seat that has not yet made one
 
 
 class Deal(State):

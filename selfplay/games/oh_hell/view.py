@@ -9,17 +9,19 @@ from selfplay.rules.contract import Side, View
 
 
 class Hand(Side):
-    cards: Squares
+    """One seat's cards and contract, and the trick in progress."""
+
+    cards: Squares  # those still in our hand
     left: Squares  # the cards of the seat that plays after us
-    right: Squares
+    right: Squares  # the cards of the seat that plays before us
     trumps: Squares  # the whole suit
     bid: int  # NO_BID until it is made
-    won: int
+    won: int  # tricks taken so far
     tricks_left: int  # with the unfinished one
     left_needs: int  # its bid less its tricks; NO_BID if that is not 0 or more
-    right_needs: int
+    right_needs: int  # as `left_needs`, for the seat before us
     place: int  # in the unfinished trick, from 0 for its leader
-    cards_on_table: int
+    cards_on_table: int  # how many, in the unfinished trick
     led: Squares  # the whole suit; empty if no card is on the table
     beating: Squares  # the cards that would take the trick from the one that is winning it
     is_winning: bool  # whether that card is ours

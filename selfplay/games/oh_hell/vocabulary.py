@@ -8,6 +8,7 @@ from selfplay.games.oh_hell.view import Hand
 
 
 def below(card: int) -> Squares:
+    """The lower cards of the same suit."""
     return suit_of(card) & (only(card) - 1)
 
 

@@ -12,7 +12,7 @@ from selfplay.native.primitives import highest, inline
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Table
 
-CORNERS = Squares(0x8100000000000081)
+CORNERS = Squares(0x8100000000000081)  # the set of a1, h1, a8 and h8
 _FILE_A, _FILE_H = Squares(0x0101010101010101), Squares(0x8080808080808080)
 _INNER_FILES = ~(_FILE_A | _FILE_H)
 _RISING = ((1, 0), (-1, 1), (0, 1), (1, 1))  # the directions in which squares' numbers grow

@@ -8,7 +8,7 @@ from selfplay.native.squares import Squares
 from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError
 
-GRID = Grid(8, 8, symmetry="square", top_down=True)
+GRID = Grid(8, 8, symmetry="square", top_down=True)  # the board, for `patterns`
 _MARKS = "XO"
 _OTHER_SPELLINGS = str.maketrans("*BW0._", "XXOO--")  # as other programs write discs and empty squares
 _POSITION = re.compile(r"([XO-]{64})([XO]);?")

@@ -12,8 +12,8 @@ _PHASES = tuple(f"moves {first + 1}-{first + _MOVES_A_PHASE}" for first in range
 class Discs(Side):
     """One colour's discs."""
 
-    discs: Squares
-    empty: Squares
+    discs: Squares  # the squares of this colour's discs
+    empty: Squares  # the squares with no disc of either colour
     moves: Squares  # where this colour could play if it were to move
 
 

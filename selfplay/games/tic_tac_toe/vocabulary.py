@@ -5,7 +5,7 @@ from selfplay.evaluation.terms import cells_of
 from selfplay.evaluation.vocabulary import *  # noqa: F403
 from selfplay.games.tic_tac_toe.game import GRID, LINES, Marks
 
-CELLS = cells_of(GRID)
+CELLS = cells_of(GRID)  # a table with a weight for each cell
 
 __all__ = ["CELLS", "LINES", "Marks"]
 __all__ += vocabulary.__all__

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from math import inf
 from typing import TypeVar
 
-from selfplay.search.trees.tree import Node, Tree
+from selfplay.search.trees.tree import Node, Tree, Value
 
 Bounds = tuple[float, float]
 UNBOUNDED = (-inf, inf)
-Value = float | tuple[float, ...]
 V = TypeVar("V", bound=Value)
 
 
@@ -50,21 +49,23 @@ class Trace:
 
     def label(self, node: Node) -> str:
         visit = self.visits[node]
-        return f"{visit.relation} {value_text(visit.value)}".strip()
+        return f"{visit.relation} {self.tree.text(visit.value)}".strip()
 
     def enter(self, node: Node, window: Bounds | None = None) -> None:
         self.visits[node] = Visit(window)
         if not node.is_leaf:
             name = "chance" if node.is_chance else self.tree.players[node.player]
             self._say(
-                self._way_to(node) + name + (" with α = {}, β = {}".format(*map(value_text, window)) if window else "")
+                self._way_to(node)
+                + name
+                + (" with α = {}, β = {}".format(*map(self.tree.text, window)) if window else "")
             )
         self._line.append((node, window))
 
     def narrow(self, node: Node, window: Bounds) -> None:
         for name, before, after in zip("αβ", self._line[-1][1] or window, window):
             if before != after:
-                self._say(f"{name} = {value_text(after)}")
+                self._say(f"{name} = {self.tree.text(after)}")
         self._line[-1] = node, window
 
     def leave(self, node: Node, value: V) -> V:
@@ -72,7 +73,7 @@ class Trace:
         visit.value = value
         if node.is_leaf:
             self._line.pop()
-            self._say(f"{self._way_to(node)}leaf {value_text(value)}")
+            self._say(f"{self._way_to(node)}leaf {self.tree.text(value)}")
             return value
         if pruned := [child.move for child in node.children if child not in self.visits]:
             reason = "the rest cannot matter" if node.is_chance else "α ≥ β"
@@ -94,9 +95,26 @@ class Trace:
         self.steps.append("  " * len(self._line) + step)
 
 
-def value_text(value: Value) -> str:
-    if isinstance(value, tuple):
-        return f"({', '.join(map(value_text, value))})"
-    if abs(value) == inf:
-        return "∞" if value > 0 else "-∞"
-    return f"{round(value, 12) + 0.0:.4g}" if abs(value) < 1000 else f"{value:.0f}"
+class Count(Trace):
+    """For a tree too large to trace: it counts the leaves, and keeps the values of only the root and its children."""
+
+    def __init__(self, tree: Tree, bounds: Bounds = UNBOUNDED) -> None:
+        super().__init__(tree, bounds)
+        self._leaves = 0
+        self._kept = {tree.root, *tree.root.children}
+
+    @property
+    def leaves(self) -> int:
+        return self._leaves
+
+    def enter(self, node: Node, window: Bounds | None = None) -> None:
+        pass
+
+    def narrow(self, node: Node, window: Bounds) -> None:
+        pass
+
+    def leave(self, node: Node, value: V) -> V:
+        self._leaves += node.is_leaf
+        if node in self._kept:
+            self.visits[node] = Visit(None, value)
+        return value
