@@ -42,15 +42,16 @@ def write_batch(path: Path, label: str, game: Game, played: PlayedGames) -> None
     write_file(path, _head(label, body) + body)
 
 
-def checked_body(path: Path, label: str) -> bytes:
+def checked_body(path: Path, label: str | None) -> bytes:
+    """With no label, the checksum is ignored."""
     data = read_bytes(path)
-    body = data[len(_head(label, b"")) :]
-    if not data.startswith(_head(label, body)):
+    body = data[len(_head("", b"")) :]
+    if not data.startswith(_HEADER if label is None else _head(label, body)):
         raise SelfplayError("the batch of games is damaged", path)
     return body
 
 
-def read_batch(path: Path, label: str, game: Game) -> PlayedGames:
+def read_batch(path: Path, label: str | None, game: Game) -> PlayedGames:
     """A checksum finds accidents only, and a run may come from anyone, so what compiled code relies on is checked."""
     body = checked_body(path, label)
     try:

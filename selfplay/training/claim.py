@@ -1,18 +1,22 @@
 """Taking a run's folder for this process, to start the run or to go on with it."""
 
+import dataclasses
 import itertools
 import json
+import logging
 import os
 import shlex
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 import filelock
 
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.files import WriteError, remove_drafts
-from selfplay.training.run import RECORD, RunFolder
+from selfplay.training.run import DamagedRecordError, RunFolder, is_run, published
+
+_log = logging.getLogger("selfplay")
 
 _LOCK = ".lock"
 _OF_THE_SYSTEM = ("lost+found", "Thumbs.db", "desktop.ini")
@@ -23,29 +27,32 @@ def claimed(wanted: RunFolder) -> Iterator[RunFolder]:
     """A new run, or the stored one if it has the same settings."""
     with _locked(wanted.path):
         try:
-            yield _stored(wanted) if (wanted.path / RECORD).exists() else _begun(wanted)
+            yield _stored(wanted) if is_run(wanted.path) else _begun(wanted)
         except WriteError as error:
             advice = "the run is unharmed, and the same command resumes it once that is mended"
             raise WriteError(f"{error.cause}; {advice}", error.path) from None
 
 
-def default_folder(game_name: str, is_same: Callable[[RunFolder], bool]) -> Path:
+def default_folder(game_name: str, command: str, is_same: Callable[[RunFolder], bool]) -> Path:
     """The folder under runs/ that already holds this run, or else a new one."""
 
     def will_do(folder: Path) -> bool:
-        with suppress(SelfplayError):
+        try:
             return not os.path.lexists(folder) or is_same(RunFolder.open(folder))
-        return False
+        except SelfplayError as error:
+            return isinstance(error, DamagedRecordError) and published(folder).get("command") == command
 
     return next(filter(will_do, (Path("runs", f"{game_name}-{number}") for number in itertools.count(1))))
 
 
 def differences(stored: RunFolder, settings: Mapping[str, object]) -> list[str]:
     """A setting that is newer than the run is not among its own, and so takes its default."""
+    there = {"discover": None} | stored.settings  # Only a run that discovers features has this one.
+    here = {"discover": None, **settings}
     return [
-        f"{name} is {_shown(value)} there and {_shown(settings[name])} here"
-        for name, value in stored.settings.items()
-        if settings.get(name, value) != value
+        f"{name} is {_shown(value)} there and {_shown(here[name])} here"
+        for name, value in there.items()
+        if here.get(name, value) != value
     ]
 
 
@@ -56,7 +63,10 @@ def _begun(wanted: RunFolder) -> RunFolder:
 
 
 def _stored(wanted: RunFolder) -> RunFolder:
-    stored = RunFolder.open(wanted.path)
+    try:
+        stored = RunFolder.open(wanted.path)
+    except DamagedRecordError as error:
+        stored = _adopted(wanted, error)
     if found := differences(stored, wanted.settings):
         cause = f"it holds a run with other settings ({'; '.join(found)})"
         command = f"{stored.command} --out {shlex.quote(str(stored.path))}"
@@ -64,6 +74,18 @@ def _stored(wanted: RunFolder) -> RunFolder:
     for folder in (stored.path, *stored.path.glob("generations/*/")):
         remove_drafts(folder)
     return stored
+
+
+def _adopted(wanted: RunFolder, error: DamagedRecordError) -> RunFolder:
+    """A run whose settings are lost is taken to be this one if its games' checksums or its model's command say so."""
+    if not wanted.owns_its_games():
+        if published(wanted.path).get("command") != wanted.command:
+            raise error
+        _log.warning("The run in %s has lost its settings, and goes on with today's defaults", wanted.path)
+        for generation, index in wanted.stored_batches():
+            wanted.adopt_batch(generation, index)
+    _log.warning("%s is damaged; making it again from the run's games and models", error.path)
+    return dataclasses.replace(wanted, is_salvaged=True)
 
 
 def _shown(setting: object) -> str:
@@ -98,5 +120,5 @@ def _locked(path: Path) -> Iterator[None]:
 def _check_it_is_ours(path: Path) -> None:
     names = [file.name for file in path.iterdir()] if path.exists() else []
     others = sorted(name for name in names if not name.startswith(".") and name not in _OF_THE_SYSTEM)
-    if others and RECORD not in others:
+    if others and not is_run(path):
         raise SelfplayError(f"the folder is not a run, and holds {quoted(others[0])}; choose a new or empty one", path)

@@ -3,8 +3,12 @@
 import functools
 import hashlib
 import json
+import logging
 import os
+import re
+import shlex
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,13 +21,16 @@ from selfplay.evaluation.model_file import load_model, resolve_reference
 from selfplay.rules.contract import Game, Recipe
 from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError, quoted
-from selfplay.storage.files import PathText, read_json, write_file
+from selfplay.storage.files import PathText, read_json, read_text, write_file
 from selfplay.storage.limits import MAX_GAMES
 from selfplay.training.batch_file import checked_body, read_batch, write_batch
+
+_log = logging.getLogger("selfplay")
 
 FORMAT = "selfplay-run"
 VERSION = 1
 RECORD = "run.json"
+_SPARE_RECORD = "generations/record.json"
 
 _Count = Annotated[int, msgspec.Meta(ge=0, le=2**63 - 1)]
 _Real = Annotated[float, msgspec.Meta(gt=-1e30, lt=1e30)]
@@ -53,6 +60,10 @@ class Generation:
     match_seconds: _Real
 
 
+class DamagedRecordError(SelfplayError):
+    """A run's record cannot be read. Training with the run's own command makes it again."""
+
+
 @dataclass
 class RunFolder:
     path: Path
@@ -61,31 +72,84 @@ class RunFolder:
     baseline: str  # the model that Elo is measured from
     defaults: dict[str, Any]  # the game's Recipe when the run began
     generations: list[Generation]
+    is_salvaged: bool = False  # from a damaged record, so the folder may hold more generations than are listed
 
     @classmethod
     def open(cls, path: PathText) -> "RunFolder":
-        file = Path(path) if Path(path).name == RECORD else Path(path, RECORD)
-        if not os.path.isfile(file):  # noqa: PTH113 (unlike Path's, it never raises on a strange name)
+        """If the record is damaged, this warns and reads its spare copy or, failing that, what is left of it."""
+        folder = Path(path).parent if Path(path).name == RECORD else Path(path)
+        if not is_run(folder):
             raise SelfplayError(f"this is not a run's folder: it has no {RECORD}", path)
-        document = read_json(file)
-        if not isinstance(document, dict) or document.get("format") != FORMAT:
-            raise SelfplayError(f'not a run: it must be a JSON object with "format": "{FORMAT}"', file)
-        if document.get("version") != VERSION:
-            raise SelfplayError(
-                f"the run has format version {quoted(document.get('version'))}, and this selfplay reads {VERSION}", file
-            )
         try:
-            run = msgspec.convert(document | {"path": file.parent}, cls)
-            _check_order(run.generations)
-        except (msgspec.ValidationError, ValueError) as error:
-            raise SelfplayError(f"the run's record is damaged: {error}", file) from None
+            run = cls._read(folder, RECORD)
+        except DamagedRecordError as error:
+            return cls._recovered(folder, error)
+        with suppress(SelfplayError):
+            spare = cls._read(folder, _SPARE_RECORD)
+            if spare.settings != run.settings and spare.owns_its_games():
+                _log.warning("%s: its settings are not those of the run's games; using its copy", folder / RECORD)
+                return spare
         return run
+
+    @classmethod
+    def _read(cls, folder: Path, name: str) -> "RunFolder":
+        try:
+            document = read_json(folder / name)
+        except SelfplayError as error:
+            raise DamagedRecordError(error.cause, error.path, error.line) from None
+        if not isinstance(document, dict) or document.get("format") != FORMAT:
+            raise DamagedRecordError(f'not a run: it must be a JSON object with "format": "{FORMAT}"', folder / name)
+        if (version := document.get("version")) != VERSION:
+            kind = SelfplayError if isinstance(version, int) else DamagedRecordError
+            raise kind(
+                f"the run has format version {quoted(version)}, and this selfplay reads {VERSION}", folder / name
+            )
+        return cls._checked(document, folder / name, folder)
+
+    @classmethod
+    def _checked(cls, document: dict[str, Any], file: Path, folder: Path) -> "RunFolder":
+        try:
+            run = msgspec.convert(document | {"path": folder}, cls)
+            _check_order(run.generations)
+            _check_defaults(run.defaults)
+        except (msgspec.ValidationError, ValueError) as error:
+            raise DamagedRecordError(f"the run's record is damaged: {error}", file) from None
+        return run
+
+    @classmethod
+    def _recovered(cls, folder: Path, error: DamagedRecordError) -> "RunFolder":
+        with suppress(SelfplayError):
+            run = cls._read(folder, _SPARE_RECORD)
+            _log.warning("%s; using its copy", error)
+            return run
+        command = published(folder).get("command")
+        advice = f"; the run's own command makes it again: {command} --out {shlex.quote(str(folder))}" * bool(command)
+        with suppress(SelfplayError):
+            run = cls._checked(_readable_part(read_text(folder / RECORD)), folder / RECORD, folder)
+            if run.owns_its_games():
+                _log.warning("%s; only %d generations' figures are left in it%s", error, len(run.generations), advice)
+                return run
+        raise DamagedRecordError(error.cause + advice, error.path, error.line)
 
     def save(self) -> None:
         document = {"format": FORMAT, "version": VERSION, "command": self.command, "baseline": self.baseline}
         document |= {"settings": self.settings, "defaults": self.defaults}
         document |= {"generations": [vars(generation) for generation in self.generations]}
-        write_file(self.path / RECORD, json.dumps(document, indent=1, allow_nan=False) + "\n")
+        for name in (RECORD, _SPARE_RECORD):
+            write_file(self.path / name, json.dumps(document, indent=1, allow_nan=False) + "\n")
+
+    def stored_batches(self) -> Iterator[tuple[int, int]]:
+        """The generation and index of each batch on the disk."""
+        files = sorted(self.path.glob("generations/*/*.games"))
+        return ((int(file.parent.name), int(file.stem)) for file in files if (file.parent.name + file.stem).isdecimal())
+
+    def owns_its_games(self) -> bool:
+        """Whether some stored batch was played with these settings, as its checksum shows."""
+        for generation, index in self.stored_batches():
+            with suppress(SelfplayError):
+                self.check_batch(generation, index)
+                return True
+        return False
 
     @functools.cached_property
     def game(self) -> Game:
@@ -95,14 +159,7 @@ class RunFolder:
         """The game's, as it was when the run began, so that a release with other defaults still resumes the run."""
         if self.settings.get("game") != game.name:  # A user's game is fixed by its hash.
             return game.recipe
-        try:
-            recipe = msgspec.convert(vars(game.recipe) | self.defaults, Recipe)
-            for name, value in vars(recipe).items():
-                if isinstance(value, int | float) and not 0 <= value < 1e12:
-                    raise ValueError(f"{name} is {quoted(value)}")
-        except (msgspec.ValidationError, ValueError) as error:
-            raise SelfplayError(f"the run's record is damaged: {error}", self.path / RECORD) from None
-        return recipe
+        return msgspec.convert(vars(game.recipe) | self.defaults, Recipe)
 
     def model_path(self, generation: int) -> Path:
         return self.path / "generations" / f"{generation:04}" / "model.json"
@@ -129,12 +186,58 @@ class RunFolder:
     def read_batch(self, generation: int, index: int) -> PlayedGames:
         return read_batch(*self._place(generation, index), self.game)
 
+    def adopt_batch(self, generation: int, index: int) -> None:
+        """Gives a batch a checksum for these settings, if it can be read at all."""
+        with suppress(SelfplayError):
+            self.write_batch(generation, index, read_batch(self.batch_path(generation, index), None, self.game))
+
     def check_batch(self, generation: int, index: int) -> None:
         """Raises if it is missing, or fails its checksum."""
         checked_body(*self._place(generation, index))
 
     def batches_of(self, generation: int) -> Iterator[PlayedGames]:
         return (self.read_batch(generation, index) for index in range(self.generations[generation - 1].batches))
+
+
+def is_run(folder: Path) -> bool:
+    """Even one that has lost its record."""
+    return any(os.path.lexists(folder / name) for name in (RECORD, _SPARE_RECORD, "generations/0000/model.json"))
+
+
+def published(folder: Path) -> dict[str, Any]:
+    """What a run's latest model says of how it was made; nothing if it cannot be read."""
+    with suppress(SelfplayError, KeyError, TypeError, ValueError):
+        return dict(read_json(folder / "model.json")["about"])
+    return {}
+
+
+def _readable_part(text: str) -> dict[str, Any]:
+    """The parts of a damaged record that are still whole, with the generations before the first that is not."""
+
+    def values_after(pattern: str) -> Iterator[Any]:
+        for found in re.finditer(pattern, text):
+            with suppress(ValueError, RecursionError):
+                yield json.JSONDecoder().raw_decode(text, found.end())[0]
+
+    keys = ("command", "baseline", "settings", "defaults")
+    document = {key: value for key in keys for value in values_after(rf'"{key}":\s*')}
+    if isinstance(settings := document.get("settings"), dict):  # They hold every default that the weights depend on.
+        groups = settings.get("features")
+        built_in = [name for name in groups if isinstance(name, str)] if isinstance(groups, list) else []
+        document.setdefault("defaults", settings | {"lambda_": settings.get("lambda"), "features": built_in})
+    generations: list[Generation] = []
+    with suppress(msgspec.ValidationError, ValueError):
+        for entry in values_after(r'(?={\s*"number":)'):
+            longer = [*generations, msgspec.convert(entry, Generation)]
+            _check_order(longer)
+            generations = longer
+    return document | {"generations": [vars(one) for one in generations], "is_salvaged": True}
+
+
+def _check_defaults(defaults: dict[str, Any]) -> None:
+    for name, value in vars(msgspec.convert(defaults, Recipe)).items():
+        if isinstance(value, int | float) and not 0 <= value < 1e12:
+            raise ValueError(f"{name} is {quoted(value)}")
 
 
 def _check_order(generations: list[Generation]) -> None:

@@ -129,6 +129,59 @@ def test_damaged_models_are_fitted_again(undisturbed, copy, cli):
     assert selfplay.load(copy).weights == undisturbed.model.weights
 
 
+RECORD_DAMAGE = {
+    "deleted": lambda file: file.unlink(),
+    "emptied": lambda file: file.write_bytes(b""),
+    "cut in the defaults": lambda file: file.write_text(file.read_text().partition('"match_nodes"')[0]),
+    "cut in the generations": lambda file: file.write_bytes(file.read_bytes()[:-600]),
+    "a wrong type": lambda file: file.write_text(file.read_text().replace('"number": 2', '"number": "2"')),
+}
+
+
+@pytest.mark.parametrize("has_copy", [True, False], ids=["with its copy", "as the release left it"])
+@pytest.mark.parametrize("damage", RECORD_DAMAGE)
+def test_a_damaged_record_is_made_again(undisturbed, copy, cli, damage, has_copy):
+    if not has_copy:
+        (copy / "generations/record.json").unlink()
+    RECORD_DAMAGE[damage](copy / "run.json")
+    assert "Error" in cli(*COMMAND, "--lambda", 0.25, "--generations", 1, "--out", copy).err
+    assert "run.json" in cli(*COMMAND, "--generations", 1, "--out", copy).err
+    assert games_and_models(copy) == games_and_models(undisturbed.path)
+    assert selfplay.load(copy).weights == undisturbed.model.weights
+    figures = [
+        [(one.games, one.nodes, one.validation_loss) for one in run.curve] for run in (selfplay.Run(copy), undisturbed)
+    ]
+    assert figures[0] == figures[1]
+    assert len(json.loads((copy / "run.json").read_text())["generations"]) == 4
+
+
+def test_a_damaged_record_can_be_read_as_far_as_it_goes(undisturbed, copy):
+    record = copy / "run.json"
+    record.write_text(record.read_text().replace('"seed": 5', '"seed": 7'))
+    assert RunFolder.open(copy).settings["seed"] == 5
+    shutil.move(copy / "generations/record.json", record)
+    RECORD_DAMAGE["cut in the generations"](record)
+    assert selfplay.Run(copy).curve == undisturbed.curve[:2]
+    RECORD_DAMAGE["emptied"](record)
+    with pytest.raises(selfplay.SelfplayError, match="makes it again: selfplay train tic-tac-toe --games 75"):
+        selfplay.Run(copy)
+
+
+def test_a_run_that_has_lost_its_settings_goes_on_under_new_defaults(undisturbed, copy, monkeypatch):
+    for name in ("run.json", "generations/record.json"):
+        (copy / name).unlink()
+    game = selfplay.game("tic-tac-toe")
+    monkeypatch.setitem(vars(game), "recipe", dataclasses.replace(game.recipe, depth=1))
+    run = train(copy, 5)
+    assert run.model_of(4).weights == undisturbed.model.weights
+    assert [one.nodes for one in run.curve[:4]] == [one.nodes for one in undisturbed.curve]
+
+
+def test_generations_extend_a_run_that_the_clock_cut_short(tmp_path):
+    assert train(tmp_path, None, minutes=1e-4, games=5000).games < 5000
+    assert train(tmp_path, 2, games=5000).generations == 2
+
+
 @pytest.mark.parametrize("contents", [{"games": 26}, {"games": -1}, {"starts": []}, {"starts": ["XXXXXXXXXX"]}])
 def test_a_forged_batch_with_a_true_checksum_is_refused(copy, contents):
     run = RunFolder.open(copy)
