@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from selfplay.api.data import dataset, fit
+    from selfplay.api.discovery import discover
     from selfplay.api.engines import Engine, Model, Position, SelfplayError, game, load
     from selfplay.api.estimators import Regression
     from selfplay.api.exports import export
@@ -20,10 +21,11 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Engine", "Model", "Position", "Regression", "Run", "SelfplayError", "game", "load", "match", "train"]
-__all__ += ["dataset", "export", "fit", "trial"]
+__all__ += ["dataset", "discover", "export", "fit", "trial"]
 
 _HOMES = {
     "data": ("dataset", "fit"),
+    "discovery": ("discover",),
     "engines": ("Engine", "Model", "Position", "SelfplayError", "game", "load"),
     "estimators": ("Regression",),
     "exports": ("export",),

@@ -1,10 +1,10 @@
 """Training, and the runs that it leaves."""
 
 import dataclasses
-import math
 import os
 import shlex
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +15,9 @@ from selfplay.rules.contract import Game, Recipe
 from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
-from selfplay.storage.limits import MAX_GENERATIONS, MAX_SECONDS, real_number, whole_number
 from selfplay.training.claim import claimed, default_folder, differences
 from selfplay.training.rating import baseline_for
-from selfplay.training.run import RECORD, Generation, RunFolder
+from selfplay.training.run import DamagedRecordError, Generation, RunFolder, is_run
 from selfplay.training.self_play import PLIES_AFTER_A_BOOK
 from selfplay.training.settings import Settings
 from selfplay.training.starting import starting_model
@@ -112,55 +111,53 @@ def train(
     window: int | None = None,
     opening_plies: int | None = None,
     random_moves: float | None = None,
+    discover: bool = False,
     progress: "Callable[[Progress], None] | None" = None,
 ) -> Run:
     """Learns by self-play, from zero weights or from `init`, for `minutes` (one by default) or `generations`.
 
     The run is kept in `out`, by default a folder under runs/. The same call again resumes it, and a larger budget
-    extends it. `cluster` is the address of a Dask scheduler. `estimator` is any linear one from scikit-learn. Other
-    settings default to what suits the game; docs/learning.md explains them.
+    extends it. `cluster` is the address of a Dask scheduler. `estimator` is any linear one from scikit-learn. With
+    `discover`, it invents more features as it goes. Other settings default to what suits the game; docs/learning.md
+    explains them.
     """
-    # These two bring in scikit-learn, which reading a run does not need.
+    # These bring in scikit-learn, which reading a run does not need.
+    from selfplay.discovery.trainer import DiscoveringTrainer, DiscoverySettings, making_room
     from selfplay.regression.fitting import choose_estimator, link_for
     from selfplay.training.trainer import Budget, Trainer
 
     tuning = {"lambda_": lambda_, "penalty": penalty, "smoothing": smoothing, "window": window}
     tuning |= {"opening_plies": opening_plies, "random_moves": random_moves}
-    if minutes is not None:
-        real_number("minutes", minutes, 1e-4, MAX_SECONDS / 60)
-    if generations is not None:
-        whole_number("generations", generations, 1, MAX_GENERATIONS)
-    minutes = 1 if minutes is None and generations is None else minutes
-    budget = Budget(60 * minutes if minutes else math.inf, generations or MAX_GENERATIONS)
+    budget = Budget.of(minutes, generations)
     played = load_game(game)
     features = features if features is None or isinstance(features, str) else [os.fspath(name) for name in features]
     freeze = tuple(name for name in freeze.split(",") if name) if isinstance(freeze, str) else tuple(freeze)
 
     options = {"features": features, "games": games, "seed": seed, "init": init, "freeze": freeze, "book": book}
     options |= {"target": None if target == "lambda" else target, "estimator": estimator}
-    options |= {"depth": depth, "nodes": nodes}
-    command = _command(played, options | tuning)
+    options |= {"depth": depth, "nodes": nodes, "discover": discover}
+    command = command_line("train", played, options | tuning)
     openings = Book.read(played, book)
 
     def settings_from(defaults: Recipe) -> Settings:
-        recipe = _recipe(defaults, games, depth, nodes, tuning, has_book=book is not None)
+        recipe = changed_recipe(defaults, games, depth, nodes, tuning, has_book=book is not None)
         chosen = choose_estimator(estimator, recipe.penalty)
         start = starting_model(played, recipe, features, init)
         start = Model(start.layout, start.vector, link_for(chosen, start.link), start.scale)
-        return Settings(
-            start=start, recipe=recipe, seed=seed, book=openings, target=target, freeze=freeze, estimator=chosen
+        return (DiscoverySettings if discover else Settings)(
+            start=making_room(start) if discover else start,
+            recipe=recipe,
+            seed=seed,
+            book=openings,
+            target=target,
+            freeze=freeze,
+            estimator=chosen,
         )
 
-    def is_same(stored: RunFolder) -> bool:
-        return not differences(stored, settings_from(stored.default_recipe(played)).identity())
-
-    path = default_folder(played.name, is_same) if out is None else Path(out)
-    defaults = RunFolder.open(path).default_recipe(played) if os.path.lexists(path / RECORD) else played.recipe
-    settings = settings_from(defaults)
-    wanted = RunFolder(path, settings.identity(), command, baseline_for(played).name, vars(defaults), [])
-
+    settings, wanted = planned_run(played, out, command, settings_from)
+    path = wanted.path
     with open_workers(workers, cluster) as pool:
-        trainer = Trainer(settings, pool, progress or (lambda _: None))
+        trainer = (DiscoveringTrainer if discover else Trainer)(settings, pool, progress or (lambda _: None))
         with claimed(wanted) as folder:
             trainer.train(folder, budget)
             run = Run(path)
@@ -169,7 +166,23 @@ def train(
     return run
 
 
-def _recipe(
+def planned_run(
+    game: Game, out: PathText | None, command: str, settings_from: Callable[[Recipe], Settings]
+) -> tuple[Settings, RunFolder]:
+    """The settings, from the defaults that the run began with if it has begun, and the record of a new run."""
+
+    def is_same(stored: RunFolder) -> bool:
+        return not differences(stored, settings_from(stored.default_recipe(game)).identity())
+
+    path = default_folder(game.name, command, is_same) if out is None else Path(out)
+    defaults = game.recipe
+    with suppress(DamagedRecordError):  # Claiming the folder deals with it.
+        defaults = RunFolder.open(path).default_recipe(game) if is_run(path) else defaults
+    settings = settings_from(defaults)
+    return settings, RunFolder(path, settings.identity(), command, baseline_for(game).name, vars(defaults), [])
+
+
+def changed_recipe(
     recipe: Recipe, games: int | None, depth: int | None, nodes: int | None, tuning: dict[str, Any], has_book: bool
 ) -> Recipe:
     changes: dict[str, Any] = {"opening_plies": min(recipe.opening_plies, PLIES_AFTER_A_BOOK)} if has_book else {}
@@ -183,12 +196,12 @@ def _recipe(
     return dataclasses.replace(recipe, **changes)
 
 
-def _command(game: Game, options: dict[str, Any]) -> str:
+def command_line(command: str, game: Game, options: dict[str, Any]) -> str:
     """The command line for these settings, less the budget and the folder."""
-    words = ["selfplay", "train", game.source.path if game.source else game.name]
+    words = ["selfplay", command, game.source.path if game.source else game.name]
     for name, value in options.items():
-        if value is not None and value != ():
-            words += [f"--{name.rstrip('_').replace('_', '-')}", _option_text(value)]
+        if value is not None and value is not False and value != ():
+            words += [f"--{name.rstrip('_').replace('_', '-')}", *[_option_text(value)] * (value is not True)]
     return shlex.join(words)
 
 

@@ -45,6 +45,7 @@ def command(
     window: Annotated[int | None, _recipe("Generations that each fit sees.")] = None,
     opening_plies: Annotated[int | None, _recipe("Random moves that start each game.")] = None,
     random_moves: Annotated[float | None, _recipe("The share of later moves that are random.")] = None,
+    discover: Annotated[bool, Option("--discover", help="Invent more features between generations.")] = False,
     trust: Trust = None,
     as_json: AsJson = False,
 ) -> None:

@@ -25,13 +25,16 @@ class Views(Struct):
 
 @functools.cache
 def view_of(game: Game) -> View:
-    """The game's view. In a user's game, and any that has no view, `us.state` is the position itself."""
+    """The game's view. In a user's game, and any that has no view, `us.state` is the position itself.
+
+    On a grid, `us.piece_on(cell)` is then the number of the mark on a cell.
+    """
     view = game.view or View(side=Side, describe=lambda state, seat, side: None)
     is_ours = game.view and game.is_built_in
-    return view if is_ours or "state" in fields_of(view.side) else _with_state(view, game.state)
+    return view if is_ours or "state" in fields_of(view.side) else _with_state(view, game)
 
 
-def _with_state(view: View, kind: type[State]) -> View:
+def _with_state(view: View, game: Game) -> View:
     describe_rest = view.describe
     reflect_rest = view.reflect or (lambda side, seen: None)
 
@@ -43,7 +46,10 @@ def _with_state(view: View, kind: type[State]) -> View:
         seen.state = side.state
         reflect_rest(side, seen)
 
-    side = type(view.side.__name__, (view.side,), {"__annotations__": {"state": kind}})
+    members: dict[str, Any] = {"__annotations__": {"state": game.state}}
+    if piece := game.piece:
+        members["piece_on"] = lambda side, cell: piece(side.state, cell)
+    side = type(view.side.__name__, (view.side,), members)
     return dataclasses.replace(view, side=side, describe=describe, reflect=reflect if view.reflect else None)
 
 

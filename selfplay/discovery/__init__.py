@@ -1,0 +1,1 @@
+"""Inventing features: the search for them, and the feature file that it writes."""

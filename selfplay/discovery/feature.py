@@ -1,0 +1,128 @@
+"""A found feature: what it counts, how its table is indexed, what it costs, and how it is put into words."""
+
+import math
+from collections.abc import Iterable
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from selfplay.discovery.language import AND, NOT, Expression, Language
+
+SIZE = "size"
+EACH = "each"
+_LONGEST_NAME = 36
+# Costs in machine operations, beside those of the sets. A loop ends in a branch that is hard to predict.
+_COST_OF_A_TERM = 5
+_COST_OF_A_LOOP = 25
+
+
+class Index(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An axis of a table.
+
+    `kind` is the name of a SquareIndex; or SIZE, for the size of the set or number `of`, which is by default the
+    feature's own; or EACH, for the part of the feature's set that each piece reaches.
+    """
+
+    kind: str
+    length: int
+    of: Expression | None = None
+    step: int = 1  # sizes to an entry
+
+    def entries(self, sizes: NDArray[np.float32]) -> NDArray[np.float32]:
+        return np.clip(np.floor(sizes / self.step), 0, self.length - 1)
+
+    @property
+    def is_own_size(self) -> bool:
+        return self.kind in (SIZE, EACH) and self.of is None
+
+
+class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
+    counted: Expression  # a set or a number
+    indices: tuple[Index, ...] = ()
+    name: str = ""
+    gain: float = 0.0  # the share of the model's squared error that it removes, given the other features
+
+    @property
+    def entries(self) -> int:
+        return math.prod(index.length for index in self.indices)
+
+    def parts(self) -> set[Expression]:
+        tops = [self.counted, *(index.of for index in self.indices if index.of)]
+        return {part for top in tops for part in top.walk()}
+
+
+def operations(language: Language, feature: Feature, shared: Iterable[Expression] = ()) -> float:
+    """Roughly how many it takes for one seat, less the parts that are worked out anyway."""
+    total = _COST_OF_A_TERM + sum(3 if index.kind == SIZE else _COST_OF_A_LOOP for index in feature.indices)
+    for part in feature.parts().difference(shared):
+        declared = language.set_named.get(part.name) or language.operator_named.get(part.name)
+        # Other features will want a declared set too, so none of them pays for all of it.
+        total += round(min(declared.cost, math.inf if part.operands else 10) if declared else len(part.operands) - 1)
+    return total
+
+
+def sentence(language: Language, feature: Feature) -> str:
+    """Such as "our pawns with none of their pawns ahead on this file or the next, by rank"."""
+    indices = [_index_words(language, index) for index in feature.indices]
+    return _noun(language, feature.counted) + (", by " + " and by ".join(indices)) * bool(indices)
+
+
+def _index_words(language: Language, index: Index) -> str:
+    if index.kind not in (SIZE, EACH):
+        return language.index_named[index.kind].words
+    steps = f" in steps of {index.step}" * (index.step > 1)
+    if index.of is None:
+        return ("how many each piece reaches" if index.kind == EACH else "how many there are") + steps
+    if index.of.name == "to_move":
+        return "whose turn it is"
+    return "the number of " * (index.of.name not in language.number_named) + _noun(language, index.of) + steps
+
+
+def _noun(language: Language, expression: Expression) -> str:
+    subject, *rest = expression.literals
+    declared = language.set_named.get(subject.name) or language.number_named.get(subject.name)
+    noun, rest = (declared.noun, rest) if declared and declared.noun else ("the squares", [subject, *rest])
+    places = [_where(language, literal) for literal in rest]
+    return " ".join([noun, " and ".join(filter(None, [", ".join(places[:-1]), *places[-1:]]))]).strip()
+
+
+def _where(language: Language, literal: Expression) -> str:
+    is_negated = literal.name == NOT
+    positive = ~literal if is_negated else literal
+    if declared := language.set_named.get(positive.name):
+        where = declared.where or f"holding {{any}} of {declared.noun}"
+        noun = ""
+    else:
+        where = language.operator_named[positive.name].where
+        operand = positive.operands[0]
+        noun = f"({_noun(language, operand)})" if operand.operands else _noun(language, operand)
+    return "not " * (is_negated and "{any}" not in where) + where.format(any="none" if is_negated else "one", noun=noun)
+
+
+def identifier(expression: Expression, longest: int = _LONGEST_NAME) -> str:
+    """A Python name for it, of as many of its words as fit."""
+    if expression.name == AND:
+        words = [identifier(literal, 1000) for literal in expression.operands]
+        while len(words) > 2 and len("_".join(words)) > longest:
+            words.pop()
+    else:
+        words = [expression.name, *(identifier(operand, 1000) for operand in expression.operands)]
+    name = "_".join(words)
+    if len(name) > longest:
+        name = name.replace("_their_", "_").replace("_our_", "_")
+    return name if len(name) <= longest else name[: longest + 1].rpartition("_")[0] or name[:longest]
+
+
+def named(feature: Feature, taken: Iterable[str]) -> Feature:
+    """With a name that is not among those taken."""
+    endings = [index.of.name.replace("to_move", "turn") if index.of else index.kind for index in feature.indices]
+    ending = f"_by_{endings[0]}" if endings else ""
+    stem = identifier(feature.counted, max(_LONGEST_NAME + 8 - len(ending), 16)).removeprefix("our_")
+    return msgspec.structs.replace(feature, name=unused(stem + ending, taken))
+
+
+def unused(name: str, taken: Iterable[str]) -> str:
+    """The name, with a number after it if need be."""
+    names = set(taken)
+    return next(one for one in (name, *(f"{name}_{n}" for n in range(2, len(names) + 3))) if one not in names)

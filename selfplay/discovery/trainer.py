@@ -1,0 +1,158 @@
+"""Training that revises its own features between generations."""
+
+import dataclasses
+import logging
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from selfplay.discovery.feature import Feature, unused
+from selfplay.discovery.feature_file import FILE_NAME, GROUP, feature_file
+from selfplay.discovery.game_language import language_of
+from selfplay.discovery.positions import compiled_reader
+from selfplay.discovery.residuals import compiled_split, joined
+from selfplay.discovery.scan import compiled_scan
+from selfplay.discovery.selection import revised_features
+from selfplay.evaluation.groups import load_group
+from selfplay.evaluation.layout import Layout
+from selfplay.evaluation.model import Model
+from selfplay.native.random import derive_seed
+from selfplay.regression.rows import Samples
+from selfplay.storage.errors import SelfplayError
+from selfplay.storage.files import read_bytes, read_text, write_file
+from selfplay.storage.limits import whole_number
+from selfplay.storage.sources import Source
+from selfplay.training.run import RunFolder
+from selfplay.training.settings import Settings, sampling_seed
+from selfplay.training.targets import samples_from
+from selfplay.training.trainer import Budget, Trainer
+
+_log = logging.getLogger("selfplay")
+
+MOST_TERMS = 60  # by default
+_MOST_POSITIONS = 100_000  # that a round looks at
+_GROWTH_BETWEEN_ROUNDS = 1.3  # of the games played so far
+
+
+def features_of(model: Model) -> list[Feature]:
+    """Those that a generation's model has found. It lists them among its facts, as its file is only for running."""
+    try:
+        return msgspec.convert(model.about.get(GROUP, []), list[Feature])
+    except msgspec.ValidationError as error:
+        raise SelfplayError(f"its list of found features is damaged: {error}", model.name) from None
+
+
+def making_room(model: Model) -> Model:
+    """The same model, in which the features of an earlier discovery have another name."""
+    name = unused(GROUP, (group.name.lower() for group in model.layout.groups))
+    groups = [
+        load_group(model.game, dataclasses.replace(group.source, name=f"{name}.py"))
+        if group.source and group.name.lower() == GROUP
+        else group
+        for group in model.layout.groups
+    ]
+    if any(group.name.lower() == GROUP for group in groups):
+        raise SelfplayError(f"the game has a feature group called {GROUP!r}, the name that discovery needs; rename it")
+    return Model(Layout(model.game, groups), model.vector, model.link, model.scale, model.name)
+
+
+def _with_file(model: Model, file: Path | None) -> Model:
+    """The model with the features in this file, which is now trusted, in place of its found ones."""
+    groups = [group for group in model.layout.groups if group.name != GROUP]
+    return model.with_layout(Layout(model.game, [*groups, load_group(model.game, file)] if file else groups))
+
+
+def _write_for_editing(file: Path, text: str) -> None:
+    """The model needs the text as it is, so a copy is kept where loading finds it. An edited file is set aside."""
+
+    def copy_of(text: str) -> Path:
+        return file.with_suffix("." + Source(file.name, text, str(file)).sha256[:12]) / file.name
+
+    earlier = [copy for copy in file.parent.glob(f"{GROUP}.*/{FILE_NAME}") if copy != copy_of(text)]
+    write_file(copy_of(text), text)
+    if file.exists() and not copy_of(read_text(file)).exists():
+        spare = file.with_stem(unused(f"{GROUP}_edited", (other.stem for other in file.parent.iterdir())))
+        write_file(spare, read_bytes(file))
+        _log.warning("%s has been edited, and is kept as %s", file, spare)
+    write_file(file, text)
+    for copy in earlier:
+        shutil.rmtree(copy.parent, ignore_errors=True)
+
+
+@dataclasses.dataclass(frozen=True, kw_only=True)
+class DiscoverySettings(Settings):
+    most_terms: int = MOST_TERMS
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        whole_number("terms", self.most_terms, 1, 500)
+        language_of(self.start.game)
+
+    def identity(self) -> dict[str, Any]:
+        return super().identity() | {"discover": self.most_terms}
+
+
+class DiscoveringTrainer(Trainer):
+    settings: DiscoverySettings
+
+    def _compile(self) -> None:
+        compiled_reader(self.game)
+        compiled_scan()
+        compiled_split()
+        super()._compile()
+
+    def train(self, run: RunFolder, budget: Budget) -> None:
+        super().train(run, budget)
+        latest = self._model_of(len(run.generations))
+        features = features_of(latest)
+        _write_for_editing(run.path / FILE_NAME, feature_file(self.game, features, latest))
+        super()._publish(_with_file(latest, run.path / FILE_NAME if features else None))
+
+    def _publish(self, model: Model) -> None:
+        """Until training ends, the file has no weights in its comments, as a new text must be compiled again."""
+        texts = [group.source.text for group in model.layout.groups if group.source and group.name == GROUP]
+        _write_for_editing(self.run.path / FILE_NAME, texts[0] if texts else feature_file(self.game, ()))
+        super()._publish(model)
+
+    def _is_due(self, number: int) -> bool:
+        """Whether a round follows this generation's games. Rounds wait until the given features are roughly learned."""
+        recipe = self.settings.recipe
+        games = 0
+        due = 0.0
+        for generation in range(1, number + 1):
+            games += self.settings.games_in(generation)
+            if generation > min(recipe.lambda_ramp, 1 if self.settings.start.vector.any() else 10) and games >= due:
+                due = games * _GROWTH_BETWEEN_ROUNDS
+                if generation == number:
+                    return True
+        return False
+
+    def _fresh_samples(self, model: Model, number: int, batches: int) -> Iterator[Samples]:
+        sampling = self.settings.sampling_in(number)
+        most = max(_MOST_POSITIONS // self.settings.games_in(number), 1)
+        sampling = dataclasses.replace(sampling, positions_per_game=min(sampling.positions_per_game, most))
+        games = 0
+        for index, played in enumerate(self._stored_games(model, number, batches)):
+            if games < _MOST_POSITIONS:
+                yield samples_from(self.game, played, sampling, sampling_seed(self.settings.seed, number, index), games)
+            games += len(played)
+
+    def _with_new_features(self, model: Model, number: int, batches: int) -> Model:
+        if not (self._is_whole(number, batches) and self._is_due(number)):
+            return model
+        before = features_of(model)
+        samples = joined(self._fresh_samples(model, number, batches))
+        seed = derive_seed(self.settings.seed, number, 4)
+        features = revised_features(model, before, samples, self.settings.most_terms, seed, self.workers)
+        old = {feature.name for feature in before}
+        new = {feature.name for feature in features}
+        _log.info("Generation %d found %d features and dropped %d", number, len(new - old), len(old - new))
+        if new != old:
+            file = self.run.model_path(number).with_name(FILE_NAME)
+            write_file(file, feature_file(self.game, features))
+            model = _with_file(model, file if features else None)
+        about = {GROUP: msgspec.to_builtins(features)}
+        return Model(model.layout, model.vector, model.link, model.scale, model.name, about)
