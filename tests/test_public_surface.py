@@ -25,7 +25,7 @@ PINNED = set((Path(__file__).parent / "public_surface.txt").read_text().splitlin
 # Of these classes, only what the docs name is public.
 MEMBERS = {
     selfplay.Engine: "__init__ search",
-    selfplay.Model: "evaluate explain expected save weights with_weights for_game features",
+    selfplay.Model: "evaluate explain strategy expected save weights with_weights for_game features",
     selfplay.Position: "play moves result ending mover seen_by diagram",
     selfplay.Regression: "__init__ fit predict",
     selfplay.Run: "__init__ model model_of curve generations games positions seconds plot report",

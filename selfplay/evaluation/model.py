@@ -14,15 +14,18 @@ from selfplay.evaluation import evaluator
 from selfplay.evaluation.carrying import carried_over
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model_format import write_model
+from selfplay.evaluation.strategy import PROPORTIONAL, compiled_find_strategy
 from selfplay.evaluation.weights import Weights, WeightSetter
+from selfplay.rules.compiled import new_moves
 from selfplay.rules.contract import Game, State
 from selfplay.rules.edits import is_edit_of
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import PathText
-from selfplay.storage.limits import MAX_WEIGHT_SIZE, real_number
+from selfplay.storage.limits import MAX_WEIGHT_SIZE, real_number, whole_number
 
-LINKS = ("logistic", "identity")
+VALUE_LINKS = ("logistic", "identity")
+LINKS = (*VALUE_LINKS, PROPORTIONAL)
 
 
 @dataclass(frozen=True)
@@ -88,14 +91,45 @@ class Model:
             setter.set(name, value)
         return Model(self.layout, vector, self.link, self.stated_scale, self.name)
 
-    def evaluate(self, position: Position) -> float:
-        """Eval for the side to move."""
+    @property
+    def is_strategy(self) -> bool:
+        """Whether Eval scores the mover's actions, for a mixed strategy, instead of positions."""
+        return self.link == PROPORTIONAL
+
+    def evaluate(self, position: Position, seat: int | None = None) -> float:
+        """Eval for a seat; by default the side to move."""
         if (model := self.for_position(position)) is not self:
-            return model.evaluate(position)
+            return model.evaluate(position, seat)
+        turn = position.facts.turn
+        seat = turn if seat is None else whole_number("the seat", seat, 0, self.game.players - 1)
+        return float(evaluator.compiled_evaluate()(self._evaluator(), position.state, turn, seat)) + 0.0
+
+    def strategy(self, position: Position) -> dict[str, float]:
+        """How often a model that holds a mixed strategy makes each move. It sees only what the mover can."""
+        return {position.move_text(move): share for move, share in self.move_probabilities(position).items()}
+
+    def move_probabilities(self, position: Position) -> dict[int, float]:
+        """The same by move codes."""
+        if (model := self.for_position(position)) is not self:
+            return model.move_probabilities(position)
+        if not self.is_strategy:
+            raise SelfplayError(f"{self.name} values positions for a search, and holds no mixed strategy")
+        if position.mover is None or position.result is not None:
+            return {}
+        moves = new_moves(self.game)
+        self.game.rules.moves(position.state, moves)
+        shares = np.zeros(moves.count)
+        compiled_find_strategy()(
+            self._evaluator(), position.seen_by(position.mover).state, position.mover, moves, shares
+        )
+        return dict(zip(position.move_codes, shares.tolist()))
+
+    def _evaluator(self) -> evaluator.Evaluator:
+        """This thread's."""
         if not hasattr(self._scratch, "evaluator"):
             self._scratch.evaluator = self.new_evaluator()
-        turn = position.facts.turn
-        return float(evaluator.compiled_evaluate()(self._scratch.evaluator, position.state, turn, turn)) + 0.0
+        own: evaluator.Evaluator = self._scratch.evaluator
+        return own
 
     def explain(self, position: Position) -> dict[str, float]:
         """What each feature adds to Eval, the largest first. Those that add nothing are left out."""

@@ -22,6 +22,8 @@ class Unit:
 
 def unit_of(model: Model) -> Unit:
     """The model's own."""
+    if model.is_strategy:
+        return Unit("shares", "an action is played in proportion to its score, and never if that is negative")
     if model.link == "logistic":
         meaning = f"{model.scale:+g} is an expected score of {model.expected(model.scale):.0%}"
     else:

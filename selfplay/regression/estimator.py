@@ -14,7 +14,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
-from selfplay.evaluation.model import LINKS
+from selfplay.evaluation.model import VALUE_LINKS
 from selfplay.regression.design import Design, Vector
 from selfplay.regression.solver import Solver
 from selfplay.storage.errors import SelfplayError, quoted, unknown
@@ -106,8 +106,8 @@ class Regression(RegressorMixin, BaseEstimator):
 
     def check_settings(self) -> None:
         """Raises for a setting that no data could make right."""
-        if self.link not in LINKS:
-            raise SelfplayError(unknown("link", self.link, LINKS))
+        if self.link not in VALUE_LINKS:
+            raise SelfplayError(unknown("link", self.link, VALUE_LINKS))
         _amounts("the penalty", self.penalty, np.size(self.penalty), "column")
         real_number("smoothing", self.smoothing, 0, MAX_PENALTY)
         real_number("tol", self.tol, 0, 1e6)

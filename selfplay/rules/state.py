@@ -14,6 +14,7 @@ class Side(Struct):
 
     seat: int  # from 0
     to_move: bool  # whether it is this seat's turn
+    action: int  # in a model that holds a mixed strategy, the move that is being scored
 
 
 class Moves(Struct):
