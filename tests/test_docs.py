@@ -13,6 +13,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import reference
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 # experiments/release/fresh_install.py, test_cluster.py and test_web.py run these.
@@ -63,3 +65,7 @@ def test_the_quickstart(tmp_path, monkeypatch, capsys):
     runpy.run_path(str(ROOT / "examples" / "quickstart.py"))
     assert "Elo" in capsys.readouterr().out
     assert (tmp_path / "curve.svg").exists()
+
+
+def test_the_reference_is_current():
+    assert reference.PAGE.read_text(encoding="utf-8") == reference.page(), "run: python -m tests.support.reference"

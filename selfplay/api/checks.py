@@ -46,7 +46,7 @@ def check_in_position(
     else:
         groups = (_loaded(path, game, base)[0],)
         played = groups[0].game
-    position = played.position(text)
+    position = played.position(text or None)
     return position, check_position(groups, position)
 
 
