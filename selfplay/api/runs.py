@@ -12,6 +12,7 @@ from selfplay.arena.openings import Book
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
 from selfplay.rules.contract import Game, Recipe
+from selfplay.rules.edits import have_same_code
 from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
@@ -87,6 +88,15 @@ class Run:
         return f"<Run {self.path}: {self.generations} generations, {self.games:,} games>"
 
 
+def _as_in_run(game: Game, out: PathText | None) -> Game:
+    """The game of the run in `out`, if its file has since changed only in comments and layout, so that it resumes."""
+    with suppress(SelfplayError):
+        stored = RunFolder.open(out).game if game.source and out is not None else game
+        if game.source and stored.source and have_same_code(game.source, stored.source):
+            return stored
+    return game
+
+
 def train(
     game: Game | PathText,
     *,
@@ -129,7 +139,7 @@ def train(
     tuning = {"lambda_": lambda_, "penalty": penalty, "smoothing": smoothing, "window": window}
     tuning |= {"opening_plies": opening_plies, "random_moves": random_moves}
     budget = Budget.of(minutes, generations)
-    played = load_game(game)
+    played = _as_in_run(load_game(game), out)
     features = features if features is None or isinstance(features, str) else [os.fspath(name) for name in features]
     freeze = tuple(name for name in freeze.split(",") if name) if isinstance(freeze, str) else tuple(freeze)
 

@@ -22,6 +22,7 @@ from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, write_file
 from selfplay.storage.limits import MAX_GAMES, MAX_SECONDS, MAX_SEED, real_number, whole_number
 from selfplay.storage.outputs import check_target
+from selfplay.storage.sources import named_source
 from selfplay.trials.trial import Change, Fitted, Trial, Weight, only_repeats
 from selfplay.trials.verdict import Evidence
 from selfplay.workers.cluster import open_workers
@@ -95,12 +96,17 @@ def trial(
     seconds = 60 * real_number("minutes", minutes, 1e-4, MAX_SECONDS / 60)
     real_number("movetime", movetime, 0.01, 1000 * MAX_SECONDS)
     real_number("the resolution", resolution, 0.1, 1000)
+    listed = features.split(",") if isinstance(features, str) else features
+    files = [listed] if isinstance(listed, os.PathLike) else [name for name in listed if str(name).strip()]
+    for name in files:  # These come before the base, which may hold an older text of one, as the control should.
+        if str(name).strip().lower().endswith(".py"):
+            named_source(str(name).strip())
     model = load_model(base)
     game = model.game
     if games is None:
         games = max(round(game.recipe.most_games * min(minutes / DEFAULT_MINUTES, 1)), _FEWEST_GAMES)
     whole_number("games", games, 1, MAX_GAMES)
-    added = load_groups(game, [features] if isinstance(features, os.PathLike) else features)
+    added = load_groups(game, files)
     change = Change.of(model, added, filter(None, drop.split(",")) if isinstance(drop, str) else drop)
     path = _folder(out, change)
     openings = Book.read(game, book)

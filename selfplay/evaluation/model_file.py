@@ -39,9 +39,9 @@ def load_model(name: PathText | Model) -> Model:
         return name
     text = os.fspath(name)
     if os.path.isfile(text):  # noqa: PTH113 (unlike Path's, it never raises on a strange name)
-        return read_model(Path(text), text)
+        return with_named_edit(read_model(Path(text), text))
     if os.path.isfile(Path(text, "model.json")):  # noqa: PTH113
-        return read_model(Path(text, "model.json"), text)
+        return with_named_edit(read_model(Path(text, "model.json"), text))
     game, _, kind = text.rpartition("/")
     if kind.lower() == "zero" and names_a_game(game):
         return zero_model(load_game(game))

@@ -56,7 +56,7 @@ class Term:
         return math.prod(self.shape)
 
 
-COUNT = Term()
+COUNT = Term()  # a term with a single weight
 
 
 def table(*axes: int | Iterable[str] | Term) -> Term:

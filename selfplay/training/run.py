@@ -17,7 +17,7 @@ import msgspec
 
 from selfplay.arena.records import PlayedGames
 from selfplay.evaluation.model import Model
-from selfplay.evaluation.model_file import load_model, resolve_reference
+from selfplay.evaluation.model_file import read_model, resolve_reference
 from selfplay.rules.contract import Game, Recipe
 from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError, quoted
@@ -168,7 +168,7 @@ class RunFolder:
         """Generation 0 is where the run started."""
         if not 0 <= generation <= len(self.generations):
             raise SelfplayError(f"the run has generations 0 to {len(self.generations)}, not {generation}", self.path)
-        return load_model(self.model_path(generation))
+        return read_model(self.model_path(generation), str(self.model_path(generation)))
 
     def batch_path(self, generation: int, index: int) -> Path:
         return self.model_path(generation).with_name(f"{index:05}.games")

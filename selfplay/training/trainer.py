@@ -15,7 +15,7 @@ from selfplay.arena.records import PlayedGames
 from selfplay.evaluation.evaluator import new_recorder
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
-from selfplay.evaluation.model_file import load_model
+from selfplay.evaluation.model_file import read_model
 from selfplay.regression.design import Design, compiled_passes
 from selfplay.regression.fitting import Fitter, mean_loss
 from selfplay.regression.rows import Rows, Samples, compiled_pack, pack_rows
@@ -184,7 +184,7 @@ class Trainer:
 
     def _stored_model(self, number: int) -> Model | None:
         try:
-            return load_model(self.run.model_path(number))
+            return read_model(self.run.model_path(number), str(self.run.model_path(number)))
         except SelfplayError as error:
             _log.warning("%s; making generation %d's model again", error, number)
         if number > 0:

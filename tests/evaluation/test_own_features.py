@@ -146,3 +146,12 @@ def test_errors_match_the_spread_of_weights_when_a_games_positions_are_alike():
 
     weights, errors = zip(*(fitted() for _ in range(60)))
     assert np.mean(errors) == pytest.approx(np.std(weights), rel=0.25)
+
+
+def test_trying_an_edited_file_tries_its_new_text_and_does_not_say_otherwise(cli):
+    random_model("chess", features=["material", shutil.copy(PASSED, ".")]).save("base/model.json")
+    Path("passed.py").write_text(PASSED.read_text() + "# edited\n")
+    selfplay.storage.sources._named.clear()
+    tried = cli("try", "passed.py", "--base", "base/model.json", "--games", 20, "--minutes", 0.005, "--json")
+    assert "has changed" not in tried.err
+    assert selfplay.load(tried.json["model"]).layout.groups[-1].source.text.endswith("# edited\n")

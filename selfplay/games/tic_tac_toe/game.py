@@ -22,7 +22,9 @@ class Board(State):
 
 
 class Marks(Side):
-    marks: Squares
+    """One player's marks."""
+
+    marks: Squares  # the cells that hold them
 
 
 def has_line(marks: Squares) -> bool:
