@@ -15,13 +15,13 @@ if TYPE_CHECKING:
     from selfplay.api.engines import Engine, Model, Position, SelfplayError, game, load
     from selfplay.api.estimators import Regression
     from selfplay.api.exports import export
-    from selfplay.api.matches import match
+    from selfplay.api.matches import match, tournament
     from selfplay.api.runs import Run, train
     from selfplay.api.trials import trial
 
 __version__ = "0.1.0"
 __all__ = ["Engine", "Model", "Position", "Regression", "Run", "SelfplayError", "game", "load", "match", "train"]
-__all__ += ["dataset", "discover", "export", "fit", "trial"]
+__all__ += ["dataset", "discover", "export", "fit", "tournament", "trial"]
 
 _HOMES = {
     "data": ("dataset", "fit"),
@@ -29,7 +29,7 @@ _HOMES = {
     "engines": ("Engine", "Model", "Position", "SelfplayError", "game", "load"),
     "estimators": ("Regression",),
     "exports": ("export",),
-    "matches": ("match",),
+    "matches": ("match", "tournament"),
     "runs": ("Run", "train"),
     "trials": ("trial",),
 }

@@ -11,6 +11,7 @@ import typer
 import selfplay
 from selfplay import vocabulary
 from selfplay.api.data import Dataset, Fit
+from selfplay.api.matches import Tournament
 from selfplay.api.trials import TrialResult
 from selfplay.arena.results import MatchResult
 from selfplay.cli.main import application
@@ -33,6 +34,7 @@ MEMBERS = {
     vocabulary.Grid: "size names cell lines blocks draw hexagon playable neighbours",
     MatchResult: "games wins draws losses score elo elo_low elo_high margin margin_low margin_high verdict"
     " limit seats seat_payoffs plies",
+    Tournament: "players scores plot",
     TrialResult: "elo elo_low elo_high",
 }
 RECORDS = [Analysis, Dataset, Fit, Generation, TrialResult]

@@ -28,7 +28,9 @@ class GameFiles:
 
 
 @contextmanager
-def open_game_files(game: Game, pgn: PathText | None, records: PathText | None) -> Iterator[GameFiles]:
+def open_game_files(
+    game: Game, pgn: PathText | None, records: PathText | None, inputs: Sequence[object]
+) -> Iterator[GameFiles]:
     """If play is cut short, each file still gets the games so far, unless there are none or writing failed."""
     writers: dict[Path, Writer] = {}
     if pgn is not None:
@@ -40,7 +42,7 @@ def open_game_files(game: Game, pgn: PathText | None, records: PathText | None) 
             raise SelfplayError("--pgn and --records need a file each", records)
         writers[Path(records)] = GameRecord.json_line
     for path in writers:
-        check_target(path)
+        check_target(path, inputs)
         remove_drafts(path.parent, glob.escape(path.name))
     with ExitStack() as stack:
         files = tuple(stack.enter_context(atomic_file(path)) for path in writers)

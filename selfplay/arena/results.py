@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from selfplay.arena.records import OUT_OF_TIME_BUT_DRAWN
-from selfplay.arena.statistics import Estimate, Sprt, elo_of, estimate, score_estimate
+from selfplay.arena.statistics import Estimate, Sprt, elo_of, estimate, round_scores, score_estimate
 from selfplay.rules.contract import Game
 
 WANTED_ERROR = 100  # Elo either way, for a default match and for the end of a learning curve
+_PRIOR_ROUNDS = 8  # that stand for independent games without draws, when the variance of rounds is estimated
 _STALE_ROUNDS = 30  # in a row that repeat earlier ones, after which more of them are not worth playing
 
 
@@ -124,6 +125,16 @@ class MatchResult:
     def elo_high(self) -> float:
         return elo_of(self._score.high)
 
+    @property
+    def effective_games(self) -> float:
+        """As many independent games, each won or lost, as would tell as much. Draws and paired openings add to it."""
+        rounds = sum(self.pairs)
+        binomial = self.score * (1 - self.score) * rounds / self.games  # the variance of a round of such games
+        squares = sum(count * (score - self.score) ** 2 for score, count in zip(round_scores(self.pairs), self.pairs))
+        ratio = squares / rounds / binomial if binomial else 1.0
+        dispersion = (ratio * self.distinct_rounds + _PRIOR_ROUNDS) / (self.distinct_rounds + _PRIOR_ROUNDS)
+        return self.games * self.distinct_rounds / rounds / dispersion
+
     def could_narrow(self, error: float, games: int) -> bool:
         """Whether the interval is wider than ±`error` Elo, but would not be after so many such games."""
 
@@ -216,6 +227,11 @@ class MatchResult:
         return "\n".join(lines + self.game_lines() + self.warnings)
 
     __repr__ = __str__
+
+    def tally(self) -> str:
+        """The result in a few words, for a line of progress."""
+        text = f"+{self.wins} ={self.draws} -{self.losses}, Elo {elo_text(self.elo)}"
+        return f"{text}, LLR {self.llr:.2f}" if self.sprt else text
 
     def game_lines(self) -> list[str]:
         """What the match says of the game itself, whoever played."""

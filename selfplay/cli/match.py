@@ -1,6 +1,6 @@
 """`selfplay match`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -8,11 +8,13 @@ from selfplay.cli import options
 from selfplay.cli.output import emit, progress_bar
 from selfplay.cli.stopping import advise_resuming
 
-if TYPE_CHECKING:
-    from selfplay.arena.results import MatchResult
-
 _GAMES = "By default 200; up to 1,000 if it takes that for ±100 Elo; or up to 20,000 with --sprt."
 _OWN = "own limit or option, such as depth=2, without=null_move or Hash=64. Repeatable."
+
+OpeningPlies = Annotated[int | None, Option(help="Random moves that start each game. None with a book.")]
+RandomMoves = Annotated[float, Option(metavar="SHARE", help="The share of all moves made at random.")]
+PgnFile = Annotated[str | None, Option(metavar="FILE", help="Write the chess games here.")]
+RecordsFile = Annotated[str | None, Option(metavar="FILE", help="Write any game's records here, as JSON lines.")]
 
 
 def command(
@@ -28,13 +30,13 @@ def command(
     second: Annotated[list[str] | None, Option(metavar="NAME=VALUE", help=f"The second player's {_OWN}")] = None,
     game: Annotated[str | None, Option(help="The game, if neither player implies it.")] = None,
     book: options.BookFile = None,
-    opening_plies: Annotated[int | None, Option(help="Random moves that start each game. None with a book.")] = None,
-    random_moves: Annotated[float, Option(metavar="SHARE", help="The share of all moves made at random.")] = 0.0,
+    opening_plies: OpeningPlies = None,
+    random_moves: RandomMoves = 0.0,
     sprt: Annotated[
         tuple[float, float] | None, Option(metavar="ELO0 ELO1", help="Stop once it is clear which of these Elo holds.")
     ] = None,
-    pgn: Annotated[str | None, Option(metavar="FILE", help="Write the chess games here.")] = None,
-    records: Annotated[str | None, Option(metavar="FILE", help="Write any game's records here, as JSON lines.")] = None,
+    pgn: PgnFile = None,
+    records: RecordsFile = None,
     seed: options.Seed = 0,
     workers: options.WorkerCount = None,
     cluster: options.Cluster = None,
@@ -48,15 +50,8 @@ def command(
     given = options.arguments(locals())
     given |= {"first": options.settings_from(first), "second": options.settings_from(second)}
     advise_resuming()
-    from selfplay.api import matches
-    from selfplay.arena.results import elo_text
+    from selfplay.api.matches import match
 
-    planned = games or (matches.DEFAULT_GAMES_WITH_SPRT if sprt else matches.DEFAULT_GAMES)
     with progress_bar() as show:
-
-        def report(result: "MatchResult") -> None:
-            tally = f"+{result.wins} ={result.draws} -{result.losses}, Elo {elo_text(result.elo)}"
-            show(min(result.games / planned, 1), tally + (f", LLR {result.llr:.2f}" if sprt else ""))
-
-        result = matches.match(**given, progress=report)
+        result = match(**given, progress=show)
     emit(as_json, result.to_json(), str(result))

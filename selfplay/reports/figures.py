@@ -32,10 +32,15 @@ def tidy(axes: Axes, title: str, x_label: str = "") -> None:
     axes.grid(alpha=0.25)
 
 
-def save_figure(figure: Figure, path: PathText) -> None:
+def picture_format(path: PathText) -> str:
     kind = Path(path).suffix.lower().lstrip(".")
     if kind not in _FORMATS:
         raise SelfplayError("a picture's name must end in .png, .svg or .pdf", path)
+    return kind
+
+
+def save_figure(figure: Figure, path: PathText) -> None:
+    kind = picture_format(path)
     check_target(path)
     with atomic_file(path) as file:
         figure.savefig(file, format=kind, dpi=110)

@@ -50,9 +50,11 @@ class _ResumingWorkers(Workers):
         super().__init__(workers.count)
         self._workers = workers
         self._journal = journal
+        self._serial = 0  # of the latest `map`, so that equal tasks of two of them are both done
 
     @contextmanager
     def map(self, work: Callable[[Task, Stop], Result], tasks: Iterable[Task]) -> Iterator[Iterator[Result]]:
+        self._serial += 1
         with ExitStack() as stack:
             yield self._results(work, iter(tasks), stack)
 
@@ -60,7 +62,7 @@ class _ResumingWorkers(Workers):
         digests: collections.deque[bytes] = collections.deque()
 
         def noted(task: Any) -> Any:
-            digests.append(PackedTask.of((work, task)).digest)
+            digests.append(PackedTask.of((self._serial, work, task)).digest)
             return task
 
         for task in (remaining := map(noted, tasks)):

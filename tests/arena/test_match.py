@@ -209,3 +209,16 @@ def test_a_one_sided_default_match_goes_on_until_its_interval_is_narrow():
     result = selfplay.match("tic-tac-toe/textbook", "random", depth=4, opening_plies=0, workers=1)
     assert 200 < result.games <= 1000
     assert result.elo - 100 <= result.elo_low < result.elo_high <= result.elo + 100
+
+
+def test_the_games_cannot_replace_an_input(cli, tmp_path):
+    shutil.copy(INPUTS / "book_history.pgn", "b.pgn")
+    assert "also an input" in cli("match", "chess/zero", "random", "--book", "b.pgn", "--pgn", "b.pgn").error
+    assert (tmp_path / "b.pgn").read_bytes() == (INPUTS / "book_history.pgn").read_bytes()
+
+
+def test_control_characters_do_not_reach_the_terminal(cli):
+    name = "a\x1b[2J\x9b\r.json"
+    assert r"a\x1b[2J\x9b\r.json" in cli("match", name, "random").error
+    selfplay.load("tic-tac-toe/zero").save(name)
+    assert cli("match", name, "random", "--games", 2).out.startswith(r"a\x1b[2J\x9b\r.json against")
