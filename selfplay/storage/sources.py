@@ -22,12 +22,14 @@ from pathlib import Path
 from typing import Any
 
 from selfplay.storage import trust_list
+from selfplay.storage.constants import with_constants
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.files import PathText, read_text, write_file
 from selfplay.storage.loop_guard import guard_loops
 
 _log = logging.getLogger("selfplay")
 _named: dict[str, "Source"] = {}  # by hash: the files that the user has named to this process
+_VOCABULARIES = "selfplay.vocabulary."
 _NEVER_HELPERS = sys.stdlib_module_names | {"numba", "numpy", "selfplay"}
 # Numba would compile the real print into a call that hangs. This one still works outside compiled code.
 _PRINT = functools.partial(print)
@@ -41,6 +43,7 @@ class Source:
     text: str
     path: str = field(compare=False)  # where it was read, for messages
     helpers: tuple[tuple[str, str], ...] = ()  # the name and text of each file beside it that it imports
+    parameters: tuple[tuple[str, str], ...] = ()  # other values for its constants, which do not enter its hash
 
     @classmethod
     def read(cls, path: PathText) -> "Source":
@@ -69,17 +72,27 @@ class Source:
             own_builtins = vars(builtins) | {"__import__": import_helper}
             vars(module).update(given, print=_PRINT, __file__=path, __builtins__=own_builtins)
             sys.modules[module.__name__] = module
-            _execute(text, path, module)
+            _execute(text, path, module, self.parameters if name == self.name else ())
             return module
 
         def import_helper(module: str, *rest: Any, **named: Any) -> types.ModuleType:
             """Helpers run from the text that was hashed, never from the disk or from Python's cache of modules."""
             name = f"{module}.py"
             if name not in texts:
-                return builtins.__import__(module, *rest, **named)
+                found = builtins.__import__(module, *rest, **named)
+                return _overlaid(found, given) if found.__name__.startswith(_VOCABULARIES) else found
             return modules.get(name) or load(name, texts[name], str(Path(self.path).with_name(name)))
 
         return load(self.name, self.text, self.path)
+
+
+def _overlaid(vocabulary: types.ModuleType, given: Mapping[str, Any]) -> types.ModuleType:
+    """A game's vocabulary, as it is for the size of board or the variant that the file is run for."""
+    module = types.ModuleType(vocabulary.__name__)
+    vars(module).update(vars(vocabulary))
+    if set(vocabulary.__all__) <= given.keys():
+        vars(module).update(given)
+    return module
 
 
 def _imports(text: str) -> Iterator[str]:
@@ -93,13 +106,18 @@ def _imports(text: str) -> Iterator[str]:
             yield from (name for name in names if name.isidentifier() and name not in _NEVER_HELPERS)
 
 
-def _execute(text: str, path: str, module: types.ModuleType) -> None:
+def _execute(text: str, path: str, module: types.ModuleType, parameters: tuple[tuple[str, str], ...]) -> None:
     try:
-        exec(compile(guard_loops(ast.parse(text, path)), path, "exec", dont_inherit=True), vars(module))
+        exec(
+            compile(
+                guard_loops(with_constants(ast.parse(text, path), parameters, path)), path, "exec", dont_inherit=True
+            ),
+            vars(module),
+        )
     except SyntaxError as error:
         raise SelfplayError(f"not valid Python: {error.msg}", error.filename or path, error.lineno) from None
     except (Exception, SystemExit) as error:
-        if isinstance(error, SelfplayError) and error.line is not None:
+        if isinstance(error, SelfplayError) and (error.line is not None or error.path == path):
             raise
         lines = [at.lineno for at in traceback.extract_tb(error.__traceback__) if at.filename == path]
         cause = str(error) if isinstance(error, SelfplayError) else f"{type(error).__name__}: {error}"

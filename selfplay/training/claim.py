@@ -5,6 +5,7 @@ import itertools
 import json
 import logging
 import os
+import re
 import shlex
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -42,6 +43,7 @@ def default_folder(game_name: str, command: str, is_same: Callable[[RunFolder], 
         except SelfplayError as error:
             return isinstance(error, DamagedRecordError) and published(folder).get("command") == command
 
+    game_name = re.sub(r"[^\w.=+-]+", "-", game_name)  # Windows allows no colon.
     return next(filter(will_do, (Path("runs", f"{game_name}-{number}") for number in itertools.count(1))))
 
 
