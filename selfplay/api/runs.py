@@ -16,6 +16,7 @@ from selfplay.rules.edits import have_same_code
 from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
+from selfplay.storage.progress import Callback, reporter
 from selfplay.training.claim import claimed, default_folder, differences
 from selfplay.training.rating import baseline_for
 from selfplay.training.run import DamagedRecordError, Generation, RunFolder, is_run
@@ -122,7 +123,7 @@ def train(
     opening_plies: int | None = None,
     random_moves: float | None = None,
     discover: bool = False,
-    progress: "Callable[[Progress], None] | None" = None,
+    progress: Callback | None = None,
 ) -> Run:
     """Learns by self-play, from zero weights or from `init`, for `minutes` (one by default) or `generations`.
 
@@ -133,12 +134,13 @@ def train(
     """
     # These bring in scikit-learn, which reading a run does not need.
     from selfplay.discovery.trainer import DiscoveringTrainer, DiscoverySettings, making_room
-    from selfplay.regression.fitting import choose_estimator, link_for
+    from selfplay.regression.other_estimators import choose_estimator, link_for
     from selfplay.training.trainer import Budget, Trainer
 
     tuning = {"lambda_": lambda_, "penalty": penalty, "smoothing": smoothing, "window": window}
     tuning |= {"opening_plies": opening_plies, "random_moves": random_moves}
     budget = Budget.of(minutes, generations)
+    report = reporter(progress, detailed=True)
     played = _as_in_run(load_game(game), out)
     features = features if features is None or isinstance(features, str) else [os.fspath(name) for name in features]
     freeze = tuple(name for name in freeze.split(",") if name) if isinstance(freeze, str) else tuple(freeze)
@@ -164,10 +166,13 @@ def train(
             estimator=chosen,
         )
 
+    def on_progress(now: "Progress") -> None:
+        report(now.fraction, f"generation {now.generation}, {now.games:,} games in {now.seconds:.0f} s", now)
+
     settings, wanted = planned_run(played, out, command, settings_from)
     path = wanted.path
     with open_workers(workers, cluster) as pool:
-        trainer = (DiscoveringTrainer if discover else Trainer)(settings, pool, progress or (lambda _: None))
+        trainer = (DiscoveringTrainer if discover else Trainer)(settings, pool, on_progress)
         with claimed(wanted) as folder:
             trainer.train(folder, budget)
             run = Run(path)

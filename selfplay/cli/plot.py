@@ -8,6 +8,7 @@ from typer import Argument, Option
 from selfplay.cli.options import AsJson, Trust
 from selfplay.cli.output import emit
 from selfplay.storage.errors import SelfplayError
+from selfplay.storage.outputs import check_target
 
 
 def command(
@@ -24,6 +25,7 @@ def command(
     from selfplay.reports.heat_maps import heat_maps_figure
     from selfplay.training.run import RunFolder
 
+    check_target(out, inputs=sources)
     if squares and len(sources) > 1:
         raise SelfplayError("heat maps are of one model at a time")
     if squares or (len(sources) == 1 and not Path(sources[0]).is_dir()):

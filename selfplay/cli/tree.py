@@ -6,6 +6,7 @@ from typer import Argument, Option
 
 from selfplay.cli import options
 from selfplay.cli.output import emit
+from selfplay.storage.outputs import check_target
 
 if TYPE_CHECKING:
     from selfplay.search.trees.trace import Trace
@@ -29,6 +30,8 @@ def command(
     """Run a textbook search step by step, and draw its tree."""
     from selfplay.api.trees import trace_search
 
+    if out is not None:
+        check_target(out, inputs=[source])
     used, trace = trace_search(source, algorithm, position, depth, bounds)
     name = None if trace.move is None else trace.tree.root.children[trace.move].move
     summary = _summary(used, trace, name)
