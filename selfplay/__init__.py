@@ -10,25 +10,29 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from selfplay.api.ablation import ablate
     from selfplay.api.data import dataset, fit
     from selfplay.api.discovery import discover
     from selfplay.api.engines import Engine, Model, Position, SelfplayError, game, load
     from selfplay.api.estimators import Regression
     from selfplay.api.exports import export
+    from selfplay.api.imports import import_weights
     from selfplay.api.matches import match, tournament
     from selfplay.api.runs import Run, train
     from selfplay.api.trials import trial
 
 __version__ = "0.1.0"
 __all__ = ["Engine", "Model", "Position", "Regression", "Run", "SelfplayError", "game", "load", "match", "train"]
-__all__ += ["dataset", "discover", "export", "fit", "tournament", "trial"]
+__all__ += ["ablate", "dataset", "discover", "export", "fit", "import_weights", "tournament", "trial"]
 
 _HOMES = {
+    "ablation": ("ablate",),
     "data": ("dataset", "fit"),
     "discovery": ("discover",),
     "engines": ("Engine", "Model", "Position", "SelfplayError", "game", "load"),
     "estimators": ("Regression",),
     "exports": ("export",),
+    "imports": ("import_weights",),
     "matches": ("match", "tournament"),
     "runs": ("Run", "train"),
     "trials": ("trial",),

@@ -13,7 +13,7 @@ from selfplay.api.runs import Run
 from selfplay.evaluation.model import Model
 from selfplay.regression.dataset import Dataset
 from selfplay.regression.design import Design
-from selfplay.regression.fitting import Fitter, mean_loss, row_losses
+from selfplay.regression.fitting import Fitter, loss_name, mean_loss, row_losses
 from selfplay.regression.other_estimators import choose_estimator, link_for
 from selfplay.regression.rows import Rows
 from selfplay.regression.validation import held_out_stretches
@@ -47,7 +47,7 @@ class Fit:
     validation_loss: float | None = None  # on a tenth of the games, of a fit to the rest; None for a single game
 
     def __repr__(self) -> str:
-        unit = "cross-entropy in nats" if self.model.link == "logistic" else "half the squared error"
+        unit = loss_name(self.model.link)
         held_out = "none, as there is only one game" if self.validation_loss is None else f"{self.validation_loss:.5f}"
         return (
             f"{self.counts}\nFitted {len(self.model.vector):,} weights. Loss a position ({unit}; lower is better):\n"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from selfplay.cli.options import AsJson, Features, GameName, Trust, WorkerCount, arguments
+from selfplay.cli.options import AsJson, Features, GameName, Results, Trust, WorkerCount, arguments
 from selfplay.cli.output import emit, progress_bar
 
 
@@ -19,10 +19,7 @@ def command(
     penalty: Annotated[float | None, Option(help="The L2 penalty. By default the game's.")] = None,
     smoothing: Annotated[float | None, Option(help="The penalty on differences between neighbouring weights.")] = None,
     estimator: Annotated[str | None, Option(help="logistic, ridge or lasso, from scikit-learn.")] = None,
-    results: Annotated[
-        str,
-        Option(metavar="white|mover", help="Whose result a labelled position has: the first player's or the mover's."),
-    ] = "white",
+    results: Results = "white",
     lambda_: Annotated[float | None, Option("--lambda", help="For a run: 0, its scores, to 1, its outcomes.")] = None,
     window: Annotated[int | None, Option(help="For a run: how many of its last generations to use.")] = None,
     strict: Annotated[bool, Option("--strict", help="Stop at a bad game or line, instead of skipping it.")] = False,

@@ -20,7 +20,7 @@ BAD_INPUT = 2
 # By the heading under which --help lists them. A name that Python reserves has a module with an underscore after it.
 COMMANDS = {
     "Learn": ("train", "fit", "discover"),
-    "Bring your own": ("check", "try", "import", "export"),
+    "Bring your own": ("check", "ablate", "try", "import", "export"),
     "Play and measure": ("play", "match", "tournament", "analyse", "perft", "bench", "uci", "gtp"),
     "Look": ("report", "show", "plot", "tree"),
 }

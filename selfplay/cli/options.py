@@ -30,6 +30,10 @@ Nodes = Annotated[int | None, Option("--nodes", help="The most nodes for a move.
 Movetime = Annotated[float | None, Option("--movetime", help="Milliseconds for a move.", rich_help_panel=_LIMIT)]
 TimeControl = Annotated[str | None, Option("--tc", help="A clock in seconds, such as 10+0.1.", rich_help_panel=_LIMIT)]
 Plain = Annotated[bool, Option("--plain", help="The textbook search: exactly minimax's value.", rich_help_panel=_LIMIT)]
+Results = Annotated[
+    str,
+    Option("--results", metavar="white|mover", help="Whose result a labelled position has: White's or the mover's."),
+]
 Seed = Annotated[int, Option("--seed", help="The same seed gives the same games.")]
 WorkerCount = Annotated[int | None, Option("--workers", help="Cores to use. By default all.")]
 Cluster = Annotated[

@@ -17,13 +17,14 @@ _MOST_WEIGHTS_SHOWN = 24
 def command(
     base: Annotated[str, Option(metavar="MODEL", help="The model to improve on.")],
     files: Annotated[list[str] | None, Argument(metavar="FILE.py", help="Feature files, or built-in groups.")] = None,
-    drop: Annotated[str, Option(metavar="A,B", help="Groups of the base for the candidate to do without.")] = "",
+    drop: Annotated[str, Option(metavar="A,B", help="Groups or terms for the candidate to do without.")] = "",
     out: Annotated[str | None, Option(metavar="DIR", help="The folder. By default a new one under trials/.")] = None,
     minutes: Annotated[float, Option(help="The budget. The trial ends sooner if it can.")] = 4.0,
     games: Annotated[
         int | None, Option(help="Games of self-play to learn from. By default, as suits the game.")
     ] = None,
-    movetime: Annotated[float, Option(help="Milliseconds for each move of the match.")] = 1.0,
+    movetime: Annotated[float | None, Option(help="Milliseconds for each move of the match. By default 1.")] = None,
+    nodes: Annotated[int | None, Option(help="Nodes for each move instead, which suits a busy machine.")] = None,
     resolution: Annotated[float, Option(metavar="ELO", help="The smallest difference worth finding.")] = 10.0,
     book: options.BookFile = None,
     seed: options.Seed = 0,
@@ -47,10 +48,16 @@ def command(
 
 
 def _weight_table(result: "TrialResult") -> str:
-    """Of many weights, the surest."""
+    """New terms first. Of many weights, the surest."""
     if not result.weights:
         return "No weight was learned: the features counted nothing in these games."
-    surest = sorted(result.weights, key=lambda weight: -abs(weight.value) / (weight.error or 1e9))[:_MOST_WEIGHTS_SHOWN]
-    rows = [[one.name, f"{one.value:+.3f}", f"{one.error:.3f}"] for one in result.weights if one in surest]
+    surest = sorted(result.weights, key=lambda weight: weight.rank)[:_MOST_WEIGHTS_SHOWN]
+    rows = [
+        [one.name, f"{one.value:+.3f}", f"{one.error:.3f}", "new" * one.is_new]
+        for one in result.weights
+        if one in surest
+    ]
     more = len(result.weights) - len(rows)
-    return columns([["Weight", "Value", "Standard error"], *rows]) + f"\nand {more:,} more in trial.json" * (more > 0)
+    return columns([["Weight", "Value", "Standard error", ""], *rows]) + f"\nand {more:,} more in trial.json" * (
+        more > 0
+    )

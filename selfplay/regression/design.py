@@ -35,6 +35,7 @@ class Design:
         self.threads = threads
         self.shape = (sum(len(chunk.ends) for chunk in chunks), int(columns.max(initial=-1)) + 1)
         self.importances: NDArray[Any] | None = None
+        self._products: dict[tuple[int, int], tuple[Any, int]] = {}
         self._columns_by_slot = columns
         self._slots = len(columns)
         self._columns = np.ascontiguousarray(columns if tapered else columns.T).ravel()  # by place in a table
@@ -70,6 +71,7 @@ class Design:
         ]
         design = Design(chunks, self._columns_by_slot, self.tapered, self.threads)
         design.importances = importances
+        design._products = self._products
         return design
 
     @property
@@ -116,10 +118,13 @@ class Design:
         """As a SciPy CSR array, with a column for each weight."""
         return self._matrix_of(self.chunks, 1)
 
-    def sample(self, rows: int, chunks: int) -> Any:
-        """About so many rows of the matrix, evenly spread over at most so many of its chunks."""
-        chosen = self.chunks[:: -(-len(self.chunks) // chunks)]
-        return self._matrix_of(chosen, max(sum(len(chunk.ends) for chunk in chosen) // rows, 1))
+    def sampled_products(self, rows: int, chunks: int) -> tuple[Any, int]:
+        """XᵀX, sparse, for about so many rows from at most so many chunks; and how many rows that was. It is kept."""
+        if (rows, chunks) not in self._products:
+            chosen = self.chunks[:: -(-len(self.chunks) // chunks)]
+            sample = self._matrix_of(chosen, max(sum(len(chunk.ends) for chunk in chosen) // rows, 1))
+            self._products[rows, chunks] = (sample.T @ sample).tocsr(), sample.shape[0]
+        return self._products[rows, chunks]
 
     def _matrix_of(self, chunks: Sequence[Rows], step: int) -> Any:
         blocks = [sparse.csr_array((0, self.shape[1]))]

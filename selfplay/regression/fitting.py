@@ -18,9 +18,7 @@ from selfplay.evaluation.layout import Layout, Placed
 from selfplay.evaluation.model import Model
 from selfplay.regression.design import Design, Vector
 from selfplay.regression.estimator import Regression
-from selfplay.regression.other_estimators import choose_estimator as choose_estimator
 from selfplay.regression.other_estimators import fit_with
-from selfplay.regression.other_estimators import link_for as link_for
 from selfplay.regression.solver import Solver
 from selfplay.storage.errors import SelfplayError
 
@@ -163,3 +161,7 @@ def mean_loss(model: Model, design: Design) -> float | None:
 
 def row_losses(model: Model, design: Design) -> Vector:
     return design.losses(model.vector / model.scale, model.link == "logistic")
+
+
+def loss_name(link: str) -> str:
+    return "cross-entropy in nats" if link == "logistic" else "half the squared error"

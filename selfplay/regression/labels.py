@@ -26,6 +26,7 @@ _DECIMAL = re.compile(r"[01]\.\d+")
 
 _OPERATION = re.compile(r'\s*(?:([A-Za-z]\w*)(?![^\s";]))?((?:(?<=[\s\w])"(?:[^"\\]|\\.)*"(?![^\s;])|[^;])*)(;?)')
 _KNOWN_OPERATION = re.compile(rf'{POSITION}[\s;,|]*"?(?:c\d|result|id|[abd]m|ce|acd|hmvc|fmvn)[ \t]', re.IGNORECASE)
+_PLAIN_C9 = re.compile(POSITION.encode() + rb'(?: \w+ (?:"[^"\\]*"|[^";]*);)*? c9 "(1-0|0-1|1/2-1/2)";')
 _ONE_OPERATION = re.compile(rf"{POSITION} +[A-Za-z].*;")
 _TEXT_OPCODE = re.compile(r"[cv]\d|id")  # Their operand is free text, of which no part is a label.
 _SEPARATOR = re.compile(r"[,;|\t]")
@@ -71,7 +72,8 @@ class Labels:
 
     def _score(self, remark: bytes) -> float:
         """From 0 to 1; NaN if there is none."""
-        text = self._text(decode(remark))
+        plain = _PLAIN_C9.match(remark)  # the commonest layout, which is read five times faster so
+        text = plain[1].decode() if plain else self._text(decode(remark))
         score = score_of(_bare(text))
         if score is None and (score := _number(text)) is not None and self._is_signed:
             score = (score + 1) / 2

@@ -39,8 +39,8 @@ def whitened(
     design: Design, free: NDArray[Any], row_curvature: float, penalty_hessian: Any, curvatures: Vector
 ) -> Variables:
     """Allows for overlapping features too, such as material and squares, by the Hessian of a sample of the rows."""
-    sample = design.sample(_SAMPLE_ROWS, _SAMPLE_CHUNKS)[:, free]
-    hessian = (sample.T @ sample).toarray() * (row_curvature * design.shape[0] / sample.shape[0])
+    products, rows = design.sampled_products(_SAMPLE_ROWS, _SAMPLE_CHUNKS)
+    hessian = products[free][:, free].toarray() * (row_curvature * design.shape[0] / rows)
     hessian += penalty_hessian[free][:, free].toarray()
     np.fill_diagonal(hessian, np.maximum(hessian.diagonal(), curvatures) * (1 + _DAMPING))  # for the rare features
     factor = linalg.cholesky(hessian, overwrite_a=True)

@@ -40,7 +40,7 @@ def _draw_elo(axes: Axes, interims: Sequence[InterimResult]) -> None:
 def _draw_weights(axes: Axes, weights: Sequence[Weight]) -> None:
     """A row for each entry, with a dot for each phase. Of many entries, the surest are drawn."""
     split = [(*_entry_and_phase(weight.name), weight) for weight in weights]
-    surest = sorted(split, key=lambda one: -abs(one[2].value) / (one[2].error or np.inf))
+    surest = sorted(split, key=lambda one: one[2].rank)
     chosen = set(list(dict.fromkeys(entry for entry, _, _ in surest))[:_MOST_ROWS])
     rows = list(dict.fromkeys(entry for entry, _, _ in split if entry in chosen))
     phases = list(dict.fromkeys(phase for entry, phase, _ in split if entry in chosen))

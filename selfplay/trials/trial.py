@@ -1,4 +1,4 @@
-"""A trial of a change to a model's features: fit both versions to the same games, then play them at equal time."""
+"""A trial of a change to a model's features: fit both versions to the same games, then play them against each other."""
 
 import time
 from collections.abc import Callable, Iterable, Sequence
@@ -11,18 +11,18 @@ from selfplay.arena.openings import Book
 from selfplay.arena.players import Player
 from selfplay.arena.results import MatchResult, elo_text
 from selfplay.evaluation.evaluator import new_recorder
-from selfplay.evaluation.groups import Group
-from selfplay.evaluation.layout import Layout
+from selfplay.evaluation.layout import Layout, Placed
 from selfplay.evaluation.model import Model
 from selfplay.native.random import derive_seed
-from selfplay.regression.design import Design
-from selfplay.regression.fitting import Fitter
+from selfplay.regression.design import Design, Vector
+from selfplay.regression.fitting import Fitter, loss_name, row_losses
 from selfplay.regression.rows import Rows, Samples, pack_rows
 from selfplay.regression.standard_errors import standard_errors
+from selfplay.regression.validation import mean_and_error
 from selfplay.search.limit import Limit
-from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.limits import MAX_GAMES
 from selfplay.training.self_play import SelfPlay
+from selfplay.trials.change import Change
 from selfplay.trials.verdict import ROUNDS_BETWEEN_LOOKS, Evidence
 from selfplay.workers.pool import Workers
 
@@ -35,6 +35,10 @@ _TOLERANCE = 0.02
 _CHUNKS_A_PART = 10
 _HASH_MEGABYTES_A_MILLISECOND = 0.25
 _MOST_HASH_MEGABYTES = 16
+_NODES_A_MILLISECOND = 2000  # roughly, to size the table by
+_SHARE_HELD_OUT = 0.1  # so many more games are played, after the last fit
+_FEWEST_HELD_OUT = 20
+_SHARE_FOR_LEARNING = 0.3  # of the progress
 
 
 @dataclass(frozen=True)
@@ -42,52 +46,50 @@ class Weight:
     name: str
     value: float
     error: float  # one standard error
+    is_new: bool = False  # whether the base lacks its term
+
+    @property
+    def rank(self) -> tuple[bool, float]:
+        """Sorts new terms first, and then the weights that are surest not to be zero."""
+        return not self.is_new, -abs(self.value) / (self.error or np.inf)
 
 
 @dataclass(frozen=True)
-class Change:
-    """Groups to add to a base, and to drop from it. A group with the name of one in the base takes its place."""
+class HeldOutLoss:
+    """The mean for a position of games that neither version was fitted to."""
 
-    base: Model
-    added: tuple[Group, ...]
-    dropped: tuple[str, ...]
-
-    @classmethod
-    def of(cls, base: Model, added: Sequence[Group], dropped: Iterable[str]) -> "Change":
-        names = {name.lower(): name for name in base.features}
-        wanted = [name.strip().lower().removesuffix(".py") for name in dropped]
-        for name in wanted:
-            if name not in names:
-                raise SelfplayError(f"cannot drop from {base.name} the {unknown('group', name, base.features)}")
-        for group in added:
-            if any(own.name == group.name and own.source == group.source for own in base.layout.groups):
-                raise SelfplayError(f"{base.name} already has {quoted(group.name)}; --drop shows what it is worth")
-        if not added and not wanted:
-            raise SelfplayError("name a feature file to try, or a group to --drop")
-        return cls(base, tuple(added), tuple(names[name] for name in wanted))
+    candidate: float
+    control: float
+    error: float  # one standard error of the difference
+    games: int
+    name: str  # of the loss
 
     def __str__(self) -> str:
-        parts = [("adding", [group.name for group in self.added]), ("dropping", list(self.dropped))]
-        return " and ".join(f"{verb} {', '.join(names)}" for verb, names in parts if names)
-
-    def candidate(self) -> Model:
-        gone = {name.lower() for name in (*self.dropped, *(group.name for group in self.added))}
-        kept = [group for group in self.base.layout.groups if group.name.lower() not in gone]
-        return self.base.with_layout(Layout(self.base.game, [*kept, *self.added]))
+        return (
+            f"Held-out loss ({self.name}, {self.games:,} games): candidate {self.candidate:.6f}, control "
+            f"{self.control:.6f}; change {self.candidate - self.control:+.6f}, standard error {self.error:.6f}"
+        )
 
 
 class _Learner:
     """One version of the model, and its own rows of the shared positions."""
 
-    def __init__(self, start: Model) -> None:
-        self.start = self.model = start
+    def __init__(self, start: Model, frozen: tuple[str, ...] = ()) -> None:
+        self.start = start
+        self.model = start
+        self._frozen = frozen
         self._recorder = new_recorder(start.layout)
         self._batches: list[list[Rows]] = []
 
     def _fitter(self, steps: int = 0) -> Fitter:
         recipe = self.start.game.recipe
         return Fitter(
-            prior=self.start, penalty=recipe.penalty, smoothing=recipe.smoothing, tol=_TOLERANCE, max_iter=steps
+            prior=self.start,
+            freeze=self._frozen,
+            penalty=recipe.penalty,
+            smoothing=recipe.smoothing,
+            tol=_TOLERANCE,
+            max_iter=steps,
         )
 
     def _design(self, batches: Sequence[list[Rows]], threads: int = 1) -> Design:
@@ -99,15 +101,27 @@ class _Learner:
     def fit(self, steps: int, threads: int) -> None:
         self.model = self._fitter(steps).fit(self._design(self._batches, threads), self.model)
 
-    def weights_of(self, groups: Iterable[str]) -> list[Weight]:
+    def losses(self, samples: Samples) -> Vector:
+        return row_losses(self.model, self._design([pack_rows(self._recorder, samples)]))
+
+    def terms_of(self, names: Iterable[str]) -> list[Placed]:
+        """Those that are named, or whose groups are."""
+        wanted = set(names)
+        terms = [placed for name, placed in self.model.layout.terms.items() if name not in self._frozen]
+        return [placed for placed in terms if wanted & {placed.name, placed.name.rpartition(".")[0]}]
+
+    def weights_of(self, terms: Sequence[Placed], are_new: bool = False) -> list[Weight]:
+        if not terms:
+            return []
         layout = self.model.layout
-        wanted = set(groups)
-        terms = [placed for name, placed in layout.terms.items() if name.rpartition(".")[0] in wanted]
         asked = np.concatenate([np.arange(placed.columns.start, placed.columns.stop) for placed in terms])
         firsts = range(0, len(self._batches), _CHUNKS_A_PART)
         parts = [self._design(self._batches[first : first + _CHUNKS_A_PART]) for first in firsts]
         errors = standard_errors(self._fitter(), self.model, parts, asked)
-        return [Weight(_column_name(layout, at), float(self.model.vector[at]), error) for at, error in errors.items()]
+        return [
+            Weight(_column_name(layout, at), float(self.model.vector[at]), error, are_new)
+            for at, error in errors.items()
+        ]
 
 
 def _column_name(layout: Layout, column: int) -> str:
@@ -120,8 +134,9 @@ def _column_name(layout: Layout, column: int) -> str:
 class Fitted:
     candidate: Model
     control: Model
-    weights: list[Weight]  # of the added groups or, if there are none, the control's of the dropped ones
+    weights: list[Weight]  # of the added groups, new terms first; or else the control's of what is dropped
     games: int
+    held_out: HeldOutLoss | None  # None if the games gave too few positions
 
 
 @dataclass(frozen=True)
@@ -140,13 +155,13 @@ class Trial:
     book: Book
     seed: int
     workers: Workers
-    on_progress: Callable[[float, str], None]
+    on_progress: Callable[[float, str], object]
     interims: list[InterimResult] = field(default_factory=list)
 
     def learn(self, games: int) -> Fitted:
         base = self.change.base
         source = SelfPlay.quick(base.game, self.book, derive_seed(self.seed, 1))
-        candidate, control = learners = _Learner(self.change.candidate()), _Learner(base)
+        candidate, control = learners = _Learner(self.change.candidate(), self.change.dropped_terms), _Learner(base)
         done = 0
         for share in _FITS_AFTER:
             numbers = range(done, round(share * games))
@@ -155,19 +170,32 @@ class Trial:
                 for learner in learners:
                     learner.add(samples)
                 done = int(samples.games.max(initial=done))
-                self.on_progress(done / games, f"learning from game {done:,} of {games:,}")
+                self.on_progress(_SHARE_FOR_LEARNING * done / games, f"learning from game {done:,} of {games:,}")
             for learner in learners:
                 learner.fit(_STEPS_OF_LAST_FIT if share == 1 else _STEPS_OF_EARLY_FITS, self.workers.count)
             done = numbers.stop
-        added = [group.name for group in self.change.added]
-        weights = candidate.weights_of(added) if added else control.weights_of(self.change.dropped)
-        return Fitted(candidate.model, control.model, weights, games)
+        # Each version plays half, since a game's targets lean towards the opinions of its player.
+        half = max(round(_SHARE_HELD_OUT * games), _FEWEST_HELD_OUT) // 2
+        fresh = (
+            samples
+            for learner, first in zip(learners, (games, games + half))
+            for samples in source.samples([learner.model], range(first, first + half), self.workers)
+        )
+        held_out = _held_out_loss(candidate, control, fresh)
+        return Fitted(candidate.model, control.model, self._weights(candidate, control), games, held_out)
 
-    def play(self, fitted: Fitted, movetime: float, seconds: float, resolution: float) -> MatchResult:
+    def _weights(self, candidate: _Learner, control: _Learner) -> list[Weight]:
+        if not self.change.added:
+            return control.weights_of(control.terms_of(self.change.dropped))
+        terms = candidate.terms_of(group.name for group in self.change.added)
+        new = list(filter(self.change.is_new, terms))
+        return candidate.weights_of(new, are_new=True) + candidate.weights_of([one for one in terms if one not in new])
+
+    def play(self, fitted: Fitted, limit: Limit, seconds: float, resolution: float) -> MatchResult:
         """Until the evidence is final or the time is up."""
         game = fitted.control.game
-        limit = Limit(movetime=movetime)
-        table = min(_HASH_MEGABYTES_A_MILLISECOND * max(movetime, 1), _MOST_HASH_MEGABYTES)
+        milliseconds = limit.movetime or (limit.nodes or 0) / _NODES_A_MILLISECOND
+        table = min(_HASH_MEGABYTES_A_MILLISECOND * max(milliseconds, 1), _MOST_HASH_MEGABYTES)
         match = Match(
             game=game,
             players=(
@@ -176,7 +204,7 @@ class Trial:
             ),
             games=MAX_GAMES,
             book=self.book,
-            opening_plies=min(game.recipe.match_opening_plies, 2 if len(self.book.starts) > 1 else game.max_plies),
+            opening_plies=min(game.recipe.match_opening_plies, 2 if len(self.book) > 1 else game.max_plies),
             adjudicates=game.recipe.adjudicate and game.is_duel,
             seed=derive_seed(self.seed, 2),
         )
@@ -188,12 +216,18 @@ class Trial:
             if since_last < ROUNDS_BETWEEN_LOOKS * game.players and not is_late:
                 return False
             self.interims.append(InterimResult(result.games, result.elo, result.elo_low, result.elo_high))
-            self.on_progress(min(result.seconds / seconds, 1), f"{result.games:,} games, Elo {elo_text(result.elo)}")
-            return is_late or Evidence.of(result, resolution).is_final or only_repeats(result)
+            fraction = _SHARE_FOR_LEARNING + (1 - _SHARE_FOR_LEARNING) * result.seconds / seconds
+            self.on_progress(fraction, f"{result.games:,} games, Elo {elo_text(result.elo)}")
+            return is_late or Evidence.of(result, resolution).is_final or result.only_repeats
 
         return play_match(match, self.workers, should_stop)
 
 
-def only_repeats(result: MatchResult) -> bool:
-    """Whether the game is so small that further rounds would hardly ever be new."""
-    return sum(result.pairs) > 10 * result.distinct_rounds
+def _held_out_loss(candidate: _Learner, control: _Learner, batches: Iterable[Samples]) -> HeldOutLoss | None:
+    parts = [(candidate.losses(samples), control.losses(samples), samples.games) for samples in batches]
+    ours, theirs, games = map(np.concatenate, zip(*parts))
+    error = mean_and_error(ours - theirs, games)[1] if len(games) else None
+    if error is None:
+        return None
+    name = loss_name(control.model.link)
+    return HeldOutLoss(float(ours.mean()), float(theirs.mean()), error, len(np.unique(games)), name)

@@ -30,6 +30,12 @@ class Evidence:
         counts = [count * result.distinct_rounds / sum(result.pairs) for count in result.pairs]
         return cls(result.games, resolution, Sprt(0, resolution).llr(counts), -Sprt(-resolution, 0).llr(counts))
 
+    def __str__(self) -> str:
+        return (
+            f"The log-likelihood ratio is {self.gain:+.2f} for a gain of {self.resolution:g} Elo and {self.loss:+.2f} "
+            f"for such a loss; {Sprt.BOUND:+.2f} shows either, and {-Sprt.BOUND:+.2f} rules it out."
+        )
+
     @property
     def verdict(self) -> str:
         return "better" if self.gain >= Sprt.BOUND else "worse" if self.loss >= Sprt.BOUND else "open"
