@@ -44,7 +44,11 @@ def command(
     named = {name: weight * unit.factor for name, weight in loaded.weights.items() if weight} if as_json else {}
     values_shown = {name: value * unit.factor for name, value in values.items()}
     document |= {"scale": loaded.scale * unit.factor, "unit": unit.name}
-    text = "\n\n".join(filter(None, [head + about, piece_table(loaded, values), f"Weights are in {unit}.", weights]))
+    summarise = loaded.game.part("summary.summarise", None)
+    title, summary = summarise(loaded) if summarise and term is None else ("", {})
+    document |= {"summary": summary} if summary else {}
+    worths = [piece_table(loaded, values), _summary_table(title, summary)]
+    text = "\n\n".join(filter(None, [head + about, *worths, f"Weights are in {unit}.", weights]))
     emit(as_json, document | {"about": loaded.about, "piece_values": values_shown, "weights": named}, text)
 
 
@@ -59,6 +63,16 @@ def piece_table(model: "Model", values: dict[str, float]) -> str:
     rows = [(name, f"{value:.2f}", f"{textbook[name]:.3g}") for name, value in learned.items()]
     title = "Effective value" + f" ({next(iter(values))} = 1)" * (1 in learned.values())
     return columns([(title, "this model", "textbook"), *rows])
+
+
+def _summary_table(title: str, summary: dict[str, dict[str, float]]) -> str:
+    """The figures in which a game's players think, such as bridge's point count."""
+    names = max(summary.values(), key=len, default={})
+    rows = [
+        [name, *(f"{round(one[name], 2) + 0.0:.2f}" if name in one else "" for one in summary.values())]
+        for name in names
+    ]
+    return f"{title}\n{columns([['', *summary], *rows])}" if rows else ""
 
 
 def _text(weight: float, unit: "Unit", style: str = "+.2f") -> str:
