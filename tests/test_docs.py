@@ -1,6 +1,6 @@
 """Runs each page's examples in order, in an empty folder. Only `minutes` is cut down.
 
-A block whose first line is `# NAME.py` is saved under that name, and a JSON block as model.json.
+A block whose first line is `# NAME.py` or `# NAME.ini` is saved under that name, and a JSON block as model.json.
 """
 
 import io
@@ -23,7 +23,7 @@ RUN_ELSEWHERE = re.compile(r"(make|pip|dask|python -m (experiments|tests))\b|.*-
 
 def blocks(page):
     text = re.sub(r"(minutes[ =])[\d.]+", r"\g<1>0.01", page.read_text(encoding="utf-8"))
-    return re.findall(r"^```(sh|python|json)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+    return re.findall(r"^```(sh|python|json|ini)\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.stem)
@@ -35,7 +35,7 @@ def test_examples(page, cli, monkeypatch):
         if language == "json":
             Path("model.json").write_text(code)
             assert cli("show", "model.json").code == 0
-        elif file := re.match(r"# (\w+\.py)\n", code):
+        elif file := re.match(r"# (\w+\.(?:py|ini))\n", code):
             Path(file[1]).write_text(code, encoding="utf-8")
         elif language == "python":
             exec(code, names)

@@ -3,7 +3,7 @@
 import functools
 import hashlib
 import pickle
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import zstandard
@@ -44,9 +44,10 @@ class Book:
 
     @classmethod
     def read(cls, game: Game, path: PathText | None, wanted: int | None = None, seed: int = 0) -> "Book":
-        """With no path, the book holds only the game's starting position. See `book_entries` for the rest."""
+        """With no path, the book holds only the game's own starting positions. See `book_entries` for the rest."""
         if path is None:
-            return cls.of([(bytes_of(game.position().state)[None], None)])
+            starts: Callable[[Game], States] | None = game.part("books.start_states", None)
+            return cls.of([(starts(game) if starts else bytes_of(game.position().state)[None], None)])
         return cls.of(book_entries(game, path, wanted, seed))
 
     @classmethod

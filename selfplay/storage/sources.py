@@ -108,12 +108,8 @@ def _imports(text: str) -> Iterator[str]:
 
 def _execute(text: str, path: str, module: types.ModuleType, parameters: tuple[tuple[str, str], ...]) -> None:
     try:
-        exec(
-            compile(
-                guard_loops(with_constants(ast.parse(text, path), parameters, path)), path, "exec", dont_inherit=True
-            ),
-            vars(module),
-        )
+        tree = guard_loops(with_constants(ast.parse(text, path), parameters, path))
+        exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
         raise SelfplayError(f"not valid Python: {error.msg}", error.filename or path, error.lineno) from None
     except (Exception, SystemExit) as error:

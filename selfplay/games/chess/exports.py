@@ -28,12 +28,16 @@ PHASE_NOTE = (
 )
 
 
-def _pgn_games(game: Game, played: PlayedGames, generation: int) -> Iterator[str]:
+def training_tags(played: PlayedGames, index: int, generation: int) -> dict[str, str]:
     player = f"selfplay generation {generation - 1}"
+    tags = {"Event": "selfplay training", "Round": str(generation), "White": player, "Black": player}
+    tags["Result"] = WORDS[(1 + float(np.sign(played.payoffs[index, 0]))) / 2]
+    return tags if played.endings[index] == BY_RULES else tags | {"Termination": "adjudication"}
+
+
+def _pgn_games(game: Game, played: PlayedGames, generation: int) -> Iterator[str]:
     for index, start in enumerate(played.starts):
-        tags = {"Event": "selfplay training", "Round": str(generation), "White": player, "Black": player}
-        tags["Result"] = WORDS[(1 + float(np.sign(played.payoffs[index, 0]))) / 2]
-        tags |= {} if played.endings[index] == BY_RULES else {"Termination": "adjudication"}
+        tags = training_tags(played, index, generation)
         yield pgn_of_moves(from_bytes(Board, start), played.moves_of(game, index), tags)
 
 

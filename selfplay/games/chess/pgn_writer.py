@@ -22,12 +22,16 @@ def pgn_game(position: Position, tags: Mapping[str, str], comment: str = "") -> 
 
 def pgn_of_moves(start: Board, moves: Sequence[int], tags: Mapping[str, str], comment: str = "") -> str:
     fen = write_fen(start)
-    tags = {**_SEVEN_TAGS, **tags, **({} if fen == START else {"SetUp": "1", "FEN": fen})}
-    words = write_moves(start, moves)
-    side = start.side
-    words[side::2] = [f"{number}. {move}" for number, move in enumerate(words[side::2], start.move_number + side)]
+    tags = {**tags, **({} if fen == START else {"SetUp": "1", "FEN": fen})}
+    return pgn_of_words(write_moves(start, moves), start.side, start.move_number, tags, comment)
+
+
+def pgn_of_words(words: list[str], side: int, move_number: int, tags: Mapping[str, str], comment: str = "") -> str:
+    """From moves in SAN, the first of which is by this side at this move's number."""
+    tags = {**_SEVEN_TAGS, **tags}
+    words[side::2] = [f"{number}. {move}" for number, move in enumerate(words[side::2], move_number + side)]
     if side and words:
-        words[0] = f"{start.move_number}... {words[0]}"
+        words[0] = f"{move_number}... {words[0]}"
     if comment:  # A brace would end it early, and a [ or % that wrapping put first on a line would start a tag.
         words.append("{" + _printable(comment).translate(str.maketrans("{}[]", "()()", "%")) + "}")
     lines = _LINE.findall(" ".join([*words, tags["Result"]]))

@@ -18,11 +18,16 @@ _TERMINATIONS = {  # in the PGN standard's words; any other is normal
 }
 
 
-def write_game(record: records.GameRecord) -> str:
+def match_tags(record: records.GameRecord) -> dict[str, str]:
     white, black = record.players
     tags = {"Event": "selfplay match", "Date": f"{datetime.date.today():%Y.%m.%d}", "White": white, "Black": black}
     tags["Result"] = WORDS[(1 + float(np.sign(record.payoffs[0]))) / 2]
     tags["Limit"] = record.limits
     if record.ending in _TERMINATIONS:
         tags["Termination"] = _TERMINATIONS[record.ending]
-    return pgn_of_moves(from_bytes(Board, np.frombuffer(record.start, np.uint8)), record.moves, tags, record.fault)
+    return tags
+
+
+def write_game(record: records.GameRecord) -> str:
+    start = from_bytes(Board, np.frombuffer(record.start, np.uint8))
+    return pgn_of_moves(start, record.moves, match_tags(record), record.fault)
