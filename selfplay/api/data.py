@@ -11,6 +11,7 @@ import numpy as np
 
 from selfplay.api.runs import Run
 from selfplay.evaluation.model import Model
+from selfplay.evaluation.model_file import load_model
 from selfplay.regression.dataset import Dataset
 from selfplay.regression.design import Design
 from selfplay.regression.fitting import Fitter, loss_name, mean_loss, row_losses
@@ -24,7 +25,7 @@ from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_PENALTY, real_number
 from selfplay.storage.progress import Callback, reporter
 from selfplay.training.refit import StoredGames
-from selfplay.training.starting import starting_model
+from selfplay.training.starting import starting_model, with_credible_scale
 from selfplay.training.user_data import Counts, DataReader
 from selfplay.workers.pool import Workers
 
@@ -175,7 +176,7 @@ def _start(
     if isinstance(first, StoredGames) and features is None and init is None:
         start = Model(first.model.layout, link=first.model.link)
     else:
-        start = starting_model(game, game.recipe, features, init)
+        start = starting_model(game, game.recipe, features, init and with_credible_scale(load_model(init)))
     if _are_runs(sources) or start.link == "logistic":
         return start
     if init is not None:

@@ -25,6 +25,7 @@ from selfplay.storage.limits import MAX_GAMES, MAX_SECONDS, MAX_SEED, real_numbe
 from selfplay.storage.outputs import check_target
 from selfplay.storage.progress import Callback, reporter
 from selfplay.storage.sources import named_source
+from selfplay.training.starting import with_credible_scale
 from selfplay.trials.change import Change
 from selfplay.trials.trial import Fitted, HeldOutLoss, Trial, Weight
 from selfplay.trials.verdict import Evidence
@@ -112,7 +113,7 @@ def trial(
     for name in files:  # These come before the base, which may hold an older text of one, as the control should.
         if str(name).strip().lower().endswith(".py"):
             named_source(str(name).strip())
-    model = load_model(base)
+    model = with_credible_scale(load_model(base))
     game = model.game
     if games is None:
         games = max(round(game.recipe.most_games * min(minutes / DEFAULT_MINUTES, 1)), _FEWEST_GAMES)

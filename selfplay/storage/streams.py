@@ -20,7 +20,7 @@ from selfplay.storage.limits import MAX_LINE_CHARACTERS
 from selfplay.storage.notices import Notices
 
 _BLOCK_BYTES = 2**20
-_MARK_BYTES = 8  # a byte-order mark, and a whole character after it
+_MARK_BYTES = 8  # a byte-order mark, and some text after it
 _ZSTANDARD_STEP = 2048  # compressed bytes; they cannot grow to more than 64 MB
 _ZSTANDARD_MARKS = (b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")  # a frame, or the padding that pzstd starts with
 _LONE_ZERO = re.compile(b"\0(?<!\0\0)(?!\0)")
@@ -116,7 +116,7 @@ def _narrowed(blocks: Iterator[bytes]) -> Iterator[bytes]:
     """UTF-16 and UTF-32 become UTF-8. Other text is decoded piece by piece, as joined files mix encodings."""
     first = next(blocks)
     blocks = itertools.chain([first], blocks)
-    encoding = decoded(first[:_MARK_BYTES] or b" ").original_encoding or ""
+    encoding = decoded(first[:_MARK_BYTES] or b" ").detector.sniffed_encoding or ""
     if encoding.startswith(("utf-16", "utf-32")):
         return (text.encode(errors="replace") for text in codecs.iterdecode(blocks, encoding, errors="replace"))
     return blocks

@@ -158,6 +158,18 @@ def test_coefficients_and_estimators_become_models():
         selfplay.fit("chess", MOVERS, estimator="ridge", smoothing=5)
 
 
+def test_the_unit_of_the_starting_weights_does_not_decide_the_fit():
+    starts = ("chess/textbook", INPUTS / "centipawns_no_scale.json")
+    pawns, centipawns = (selfplay.fit("chess", MOVERS, init=start, results="mover") for start in starts)
+    assert centipawns.model.vector == pytest.approx(100 * pawns.model.vector, abs=0.1)
+
+
+def test_a_file_with_no_quiet_position_says_so(tmp_path):
+    (tmp_path / "check").write_text("4k3/4r3/8/8/8/8/8/4K3 w - - [1.0]")
+    with pytest.raises(selfplay.SelfplayError, match="no position to learn from"):
+        selfplay.fit("chess", tmp_path / "check", features="material")
+
+
 def test_frozen_weights_stay_and_new_groups_join():
     weights = selfplay.fit("chess", RARE, init="chess/textbook", features="squares", freeze="material").model.weights
     assert weights["material.pawn@endgame"] == 1

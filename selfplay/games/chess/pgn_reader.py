@@ -1,5 +1,6 @@
 """Reads chess games in Portable Game Notation, one at a time, from a file of any size."""
 
+import functools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -124,7 +125,7 @@ class _Reader:
         if problem:
             word = quoted(decode(self.text[problem_at : min(problem_end, problem_at + 30)]))
             raise SelfplayError(_PROBLEMS[problem].format(word), line=self._line_at(problem_at))
-        claims = [decode(tags.get(b"result", b"")), decode(self.text[result_at:result_end])]
+        claims = (tags.get(b"result", b""), self.text[result_at:result_end])
         score, doubt = _agreed_score(claims, self._score_on_board(plies, ending))
         if not (result_end or ending) and self.at >= len(self.text) and not self.text.endswith(b"\n"):
             score = None
@@ -187,9 +188,10 @@ class _Reader:
         return 0.5 if ending == movetext.STALEMATE else None
 
 
-def _agreed_score(claims: list[str], on_board: float | None) -> tuple[float | None, str]:
+@functools.lru_cache(256)
+def _agreed_score(claims: tuple[bytes, bytes], on_board: float | None) -> tuple[float | None, str]:
     """White's score by the tag and the word after the moves, or else why there is none."""
-    scores = [score for claim in claims if (score := score_of(claim)) is not None]
+    scores = [score for claim in claims if (score := score_of(decode(claim))) is not None]
     if not scores:
         return None, "the game has no result"
     if on_board is not None and (wrong := [score for score in scores if score != on_board]):
