@@ -24,11 +24,11 @@ def heat_maps_figure(model: Model) -> Figure:
     figure = Figure(figsize=(max(_INCHES * across, 5), (_INCHES + 0.2) * down + 0.4), layout="constrained")
     figure.suptitle(literal(f"{model.name}: blue is good, red is bad"), fontweight="bold", fontsize=11)
     for index, board in enumerate(boards):
-        _draw(figure.add_subplot(down, across, index + 1), board)
+        draw_board(figure.add_subplot(down, across, index + 1), board)
     return figure
 
 
-def _draw(axes: Axes, board: BoardWeights) -> None:
+def draw_board(axes: Axes, board: BoardWeights) -> None:
     renderer = board.renderer
     places = board.renderer.places()
     for name, box in places.items():

@@ -13,6 +13,7 @@ from selfplay.native.random import Random
 from selfplay.rules.compiled import Rules, compile_rules
 from selfplay.rules.declaration import check_declaration
 from selfplay.rules.definition import Definition
+from selfplay.rules.display import Display
 from selfplay.rules.former_names import former_names
 from selfplay.rules.grid import Grid
 from selfplay.rules.position import Position
@@ -185,6 +186,7 @@ class Game:
     marks: str = ""  # a letter for each kind of piece; by default one for each seat
     cells: Callable[[Any], Sequence[str]] | None = None  # a letter for what is on each cell of the grid, or ""
     draw: Callable[[Any], str] | None = None  # the position for a terminal; by default from `grid` and `cells`
+    display: Display = field(default_factory=Display)
 
     view: View | None = None
     vocabulary: str = "selfplay.vocabulary"  # the module whose names a feature file may use without importing them

@@ -167,6 +167,8 @@ class Position:
         game = self.game
         if game.draw:
             return game.draw(self.state)
+        if game.display.diagrams:
+            return "\n\n".join(f"{one.title}\n{one.grid.draw(one.cells)}" for one in game.display.diagrams(self.state))
         return game.grid.draw(game.cells(self.state)) if game.grid and game.cells else str(self)
 
     def exact_text(self) -> str:

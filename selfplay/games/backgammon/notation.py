@@ -43,10 +43,13 @@ def write_position(board: Board) -> str:
 
 def exact_text(board: Board) -> str:
     """Text that reads back as the same position. When the second seat is on roll, that takes a match ID."""
-    if board.turn == 0:
-        return write_position(board)
+    return with_match_id(board) if board.turn else write_position(board)
+
+
+def with_match_id(board: Board) -> str:
+    """The position ID, and a match ID that says who is on roll and with what dice."""
     high, low = divmod(board.roll, 10)
-    key = _CENTRED << _CUBE_OWNER | 1 << _GAME_STATE | (high | low << 3) << _DICE
+    key = _CENTRED << _CUBE_OWNER | (1 - board.turn) << _ON_ROLL | 1 << _GAME_STATE | (high | low << 3) << _DICE
     return f"{write_position(board).split()[0]}:{base64.b64encode(key.to_bytes(_MATCH_ID_BYTES, 'little')).decode()}"
 
 
@@ -66,15 +69,15 @@ def _warn_of_cube_and_score() -> None:
     logging.getLogger("selfplay").warning("A match ID's cube and score are ignored: this is cubeless money play")
 
 
-def read_position(text: str) -> Board:
-    """A position ID alone does not say whose turn it is, so it is then the first seat's."""
+def read_position(text: str, on_roll: int = 0) -> Board:
+    """A position ID alone does not say whose turn it is, so it is then that of the seat `on_roll`."""
     found = _POSITION.fullmatch(text)
     if not found:
         raise SelfplayError(
             "it must be a position ID of 14 characters, then the roll if made or a match ID of 12: "
             "4HPwATDgc/ABMA 31 or 4HPwATDgc/ABMA:cIkFAAAAAAAA"
         )
-    turn, rolled = _read_match_id(found[2]) if found[2] else (0, 0)
+    turn, rolled = _read_match_id(found[2]) if found[2] else (on_roll, 0)
     roll = read_roll(found[3]) if found[3] else rolled
     if roll is None:
         raise SelfplayError("a roll is two dice from 1 to 6, such as 31")
