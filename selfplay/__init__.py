@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from selfplay.api.ablation import ablate
+    from selfplay.api.balances import balance
     from selfplay.api.data import dataset, fit
     from selfplay.api.discovery import discover
     from selfplay.api.engines import Engine, Model, Position, SelfplayError, game, load
@@ -23,9 +24,10 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Engine", "Model", "Position", "Regression", "Run", "SelfplayError", "game", "load", "match", "train"]
-__all__ += ["ablate", "dataset", "discover", "export", "fit", "import_weights", "tournament", "trial"]
+__all__ += ["ablate", "balance", "dataset", "discover", "export", "fit", "import_weights", "tournament", "trial"]
 
 _HOMES = {
+    "balances": ("balance",),
     "ablation": ("ablate",),
     "data": ("dataset", "fit"),
     "discovery": ("discover",),
