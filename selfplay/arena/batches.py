@@ -12,7 +12,7 @@ from selfplay.arena.game_loop import GameInProgress, Seat
 from selfplay.arena.openings import Opening
 from selfplay.arena.outside import Forfeit
 from selfplay.arena.players import Player
-from selfplay.arena.records import PlayedGames
+from selfplay.arena.records import PlayedGames, compiled_replay
 from selfplay.arena.referee import Referee
 from selfplay.native.build import Native, build
 from selfplay.native.random import Random
@@ -159,6 +159,7 @@ def _gather(batch: Batch, records: Sequence[tuple[object, ...]]) -> PlayedGames:
 def warm_up(game: Game, players: Sequence[Player]) -> None:
     """Compiles all that these players need, so that neither threads nor clocks wait for it."""
     _compiled()
+    compiled_replay()
     _ = game.rules
     for player in players:
         if player.model is not None:

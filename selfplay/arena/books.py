@@ -11,7 +11,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from selfplay.native.build import lazily_built
 from selfplay.native.primitives import local, struct_at
@@ -28,6 +27,7 @@ from selfplay.storage.streams import text_blocks, text_lines
 
 _log = logging.getLogger("selfplay")
 _FEWEST_LINES_PARSED = 5000
+_BYTES_A_GROUP = 2**20
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,9 @@ class BookGame:
 
     states: States  # one before each move, and one after the last
     moves: list[int]
+
+
+_Entry = States | BookGame
 
 
 @dataclass(frozen=True)
@@ -67,7 +70,6 @@ def book_entries(game: Game, path: PathText, wanted: int | None, seed: int) -> I
     are `wanted`, a long book of a slowly parsed notation is sampled, by the seed.
     """
     notices = Notices(strict=True)
-    legal = new_moves(game)
     own_reader = game.part("books.read_openings", None)
     entries = (
         own_reader(game, path, notices)
@@ -75,18 +77,17 @@ def book_entries(game: Game, path: PathText, wanted: int | None, seed: int) -> I
         else read_lines(game, text_blocks(path, notices), path, wanted, seed)
     )
     read = playable = 0
-    for entry in entries:
-        states = entry.states if isinstance(entry, BookGame) else entry
-        keys = np.zeros(len(states), np.int64)
-        goes_on = np.zeros(len(states), bool)
-        _compiled_inspect()(game.rules, states.ravel(), legal, keys, goes_on)
-        history = None
-        if isinstance(entry, BookGame):
-            states, goes_on, history = _end_of(game, entry, keys.tolist(), goes_on)
-        read += len(states)
-        if goes_on.any():
-            playable += int(goes_on.sum())
-            yield states[goes_on], history
+    for entry, keys, goes_on in _inspected(game, entries):
+        if not isinstance(entry, BookGame):
+            read += len(entry)
+            playable += sum(goes_on)
+            yield entry[np.array(goes_on, bool)], None
+            continue
+        read += 1
+        if goes_on[-1] and not 0 < game.repetitions <= keys.count(keys[-1]):
+            playable += 1
+            history = History(entry.states[0].tobytes(), tuple(entry.moves), tuple(keys[:-1]))
+            yield entry.states[-1:], history if entry.moves else None
     for warning in notices.mended.lines():
         _log.warning("%s", warning)
     if not playable:
@@ -104,13 +105,37 @@ def read_book(game: Game, path: PathText) -> list[Position]:
     ]
 
 
-def _end_of(
-    game: Game, line: BookGame, keys: list[int], goes_on: NDArray[np.bool_]
-) -> tuple[States, NDArray[np.bool_], History | None]:
-    if 0 < game.repetitions <= keys.count(keys[-1]):
-        goes_on[-1] = False
-    history = History(line.states[0].tobytes(), tuple(line.moves), tuple(keys[:-1])) if line.moves else None
-    return line.states[-1:], goes_on[-1:], history
+def _inspected(game: Game, entries: Iterable[_Entry]) -> Iterator[tuple[_Entry, list[int], list[bool]]]:
+    """Each entry, with its states' keys and whether the game goes on from them. Many share one compiled call."""
+    legal = new_moves(game)
+    for group in _grouped(entries):
+        states = np.concatenate([_states_of(entry) for entry in group])
+        keys = np.zeros(len(states), np.int64)
+        goes_on = np.zeros(len(states), bool)
+        _compiled_inspect()(game.rules, states.ravel(), legal, keys, goes_on)
+        first = 0
+        for entry in group:
+            own = slice(first, first + len(_states_of(entry)))
+            yield entry, keys[own].tolist(), goes_on[own].tolist()
+            first = own.stop
+
+
+def _grouped(entries: Iterable[_Entry]) -> Iterator[list[_Entry]]:
+    group = []
+    size = 0
+    for entry in entries:
+        group.append(entry)
+        size += _states_of(entry).nbytes
+        if size >= _BYTES_A_GROUP:
+            yield group
+            group = []
+            size = 0
+    if group:
+        yield group
+
+
+def _states_of(entry: _Entry) -> States:
+    return entry.states if isinstance(entry, BookGame) else entry
 
 
 def read_lines(

@@ -56,7 +56,7 @@ class Book:
         pages = []
         size = 0
         for page in _paged(entries):
-            pages.append(compress(pickle.dumps(page)))
+            pages.append(bytes(memoryview(compress(pickle.dumps(page)))))  # The copy sheds the compressor's spare room.
             size += len(page[1])
         return cls(tuple(pages), size)
 

@@ -31,18 +31,23 @@ FORFEIT = "forfeit"
 
 
 def replay_choices(rules: Rules, choices: Span[UInt16], legal: Moves, states: Span[Byte], moves: Span[int]) -> None:
-    """From the first of `states`, fills in each ply's move and the state after it. `legal` is scratch space."""
+    """From the first of `states`, fills in each ply's move and the state after it. `legal` is scratch space.
+
+    If there is not room for every state, they go round: two are enough.
+    """
     facts = local(Facts)
+    at = 0
     for ply in range(len(choices)):
-        state = struct_at(State, states, ply * rules.state_bytes)
+        state = struct_at(State, states, at)
+        at = at + rules.state_bytes if at + rules.state_bytes < len(states) else 0
         rules.moves(state, legal)
         if choices[ply] >= legal.count:
             raise SelfplayError("a stored game has a move that the rules do not allow")
         moves[ply] = legal.items[choices[ply]]
-        rules.advance(state, moves[ply], struct_at(State, states, (ply + 1) * rules.state_bytes), facts)
+        rules.advance(state, moves[ply], struct_at(State, states, at), facts)
 
 
-_compiled_replay = lazily_built("the replay of games", replay_choices)
+compiled_replay = lazily_built("the replay of games", replay_choices)
 
 
 @dataclass(frozen=True)
@@ -96,11 +101,10 @@ class PlayedGames:
     def replayed(self, game: Game, index: int) -> tuple[list[int], bytes]:
         """A game's move codes, and its last state."""
         choices = self.choices[self.plies_of(index)]
-        states = np.empty((len(choices) + 1, self.starts.shape[1]), np.uint8)
-        states[0] = self.starts[index]
+        states = self.starts[[index, index]]
         moves = np.zeros(len(choices), np.int64)
-        _compiled_replay()(game.rules, choices, new_moves(game), states.ravel(), moves)
-        return moves.tolist(), states[-1].tobytes()
+        compiled_replay()(game.rules, choices, new_moves(game), states.ravel(), moves)
+        return moves.tolist(), states[len(choices) % 2].tobytes()
 
     def moves_of(self, game: Game, index: int) -> list[int]:
         return self.replayed(game, index)[0]

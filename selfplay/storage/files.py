@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 from bs4 import UnicodeDammit
 
 from selfplay.storage.errors import SelfplayError, quoted
@@ -21,7 +22,9 @@ _PACKAGE = Path(__file__).resolve().parent.parent
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
 
 _LONE_ZERO = re.compile("\0(?<!\0\0)(?!\0)")  # Runs of zeros are damage, and stay to be reported.
-_JSON_STRING_OR_BRACKET = re.compile(r'"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[\[\]{}]')
+_JSON_STRING = re.compile(r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?')
+_NOT_LAYOUT = bytes(set(range(256)) - set(b"[]{}\n"))
+_DEPTH_STEPS = bytes.maketrans(b"[{]}\n", b"\x01\x01\xff\xff\x00")
 
 
 class WriteError(SelfplayError):
@@ -93,13 +96,11 @@ def line_of_key(text: str, key: str) -> int | None:
 
 
 def _check_nesting(text: str, path: PathText) -> None:
-    depth = 0
-    for token in _JSON_STRING_OR_BRACKET.finditer(text):
-        mark = token.group()[0]
-        depth += (mark in "[{") - (mark in "]}")
-        if depth > MAX_NESTING:
-            line = text.count("\n", 0, token.start()) + 1
-            raise SelfplayError(f"nested more deeply than the limit of {MAX_NESTING}", path, line)
+    marks = _JSON_STRING.sub("", text).encode(errors="replace").translate(_DEPTH_STEPS, _NOT_LAYOUT)
+    is_too_deep = np.frombuffer(marks, np.int8).cumsum(dtype=np.int32) > MAX_NESTING
+    if is_too_deep.any():
+        line = marks.count(0, 0, is_too_deep.argmax()) + 1
+        raise SelfplayError(f"nested more deeply than the limit of {MAX_NESTING}", path, line)
 
 
 @contextmanager

@@ -33,20 +33,28 @@ def text_blocks(path: PathText, notices: Notices) -> Iterator[bytes]:
     If a compressed file is damaged, the lines before the damage are given and the rest is noted as skipped.
     """
     rest = b""
+    lines = 0  # that have been given
     try:
         for data in _narrowed(_regrouped(_decompressed(path))):
             data = rest + _LONE_ZERO.sub(b"", data)  # as in `decode`
             cut = max(data.rfind(b"\n"), data.rfind(b"\r", 0, len(data) - 1)) + 1
             rest = data[cut:]
-            if len(rest) > MAX_LINE_CHARACTERS:
-                raise SelfplayError(f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters", path)
+            if _starts_with_overlong_line(data):  # Any later line lies within one block, which is no longer.
+                cause = f"a line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
+                raise SelfplayError(cause, path, lines + 1)
             if cut:
-                yield _tidied(data[:cut])
+                block = _tidied(data[:cut])
+                lines += block.count(b"\n")
+                yield block
     except (EOFError, OSError, zlib.error, lzma.LZMAError, zstandard.ZstdError) as error:
         notices.skip(f"the file is damaged or cut short, so its end is lost ({error})", path)
     else:
         if rest := _tidied(rest).rstrip(b"\x1a"):  # DOS marked the end of a file so.
             yield rest
+
+
+def _starts_with_overlong_line(data: bytes) -> bool:
+    return min(end for end in (data.find(b"\n"), data.find(b"\r"), len(data)) if end >= 0) > MAX_LINE_CHARACTERS
 
 
 def text_lines(blocks: Iterable[bytes]) -> Iterator[tuple[int, str]]:

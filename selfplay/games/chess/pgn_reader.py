@@ -33,7 +33,7 @@ _PROBLEMS = {
     san.UNREADABLE: "{} is not a move (pieces are written K, Q, R, B and N)",
     san.ILLEGAL: "the move {} is illegal",
     san.AMBIGUOUS: "the move {} is ambiguous",
-    movetext.OPEN_COMMENT: "the comment {} is never closed",
+    movetext.OPEN_COMMENT: "the comment {} is never closed, or not within the limit of 1 MB a game",
     movetext.UNEVEN_BRACKETS: "the brackets of a variation do not match at {}",
     movetext.TOO_LONG: f"the game goes on beyond {movetext.MOST_PLIES:,} plies at {{}}",
 }
@@ -120,6 +120,8 @@ class _Reader:
             return None
         if tags and not (plies or result_end) and self._pass_rest_of_game(tags):
             refusal = "there is text among the game's tags; put it in braces"
+        if self.at - first > _LONGEST_GAME:
+            refusal = f"the game is longer than the limit of {_LONGEST_GAME // 2**20} MB"
         if refusal:
             raise SelfplayError(refusal, line=line)
         if problem:

@@ -18,6 +18,8 @@ LARGEST_VALUE = 1e15
 _PROBABILITY_TOLERANCE = 1e-6
 _FRACTION = re.compile(r"\s*(\d{1,15})\s*/\s*([1-9]\d{0,14})\s*", re.ASCII)
 _STRING_OR_OPENING = re.compile(r'"(?:[^"\\]|\\.)*"|([\[{])')
+_TOO_MANY_NODES = f"the tree has more than the limit of {MAX_TREE_NODES:,} nodes"
+_MOST_COMMAS_A_NODE = MOST_PLAYERS + 4
 _AS_TYPED = str.maketrans("−–“”\N{NO-BREAK SPACE}", '--"" ')  # for a tree that was pasted from a book
 _SHAPES = 'a number, a list of moves, {"payoffs": [...]} or {"chance": [[probability, tree], ...]}'
 
@@ -30,6 +32,8 @@ class _Reader:
     def __init__(self, text: str, path: PathText) -> None:
         self.text = text
         self.path = path
+        if text.count(",") > _MOST_COMMAS_A_NODE * MAX_TREE_NODES:  # It would be slow even to parse.
+            raise SelfplayError(_TOO_MANY_NODES, path)
         self.document = parse_json(text, path)
         self.nodes = 0
         self.first_leaf: Any = None
@@ -49,7 +53,7 @@ class _Reader:
         self.nodes += 1
         with self._located(given):
             if self.nodes > MAX_TREE_NODES:
-                raise SelfplayError(f"the tree has more than the limit of {MAX_TREE_NODES:,} nodes")
+                raise SelfplayError(_TOO_MANY_NODES)
             if isinstance(given, list):
                 return self._choice(given, turns)
             if isinstance(given, int | float) and not isinstance(given, bool):
