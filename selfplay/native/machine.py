@@ -29,6 +29,12 @@ def processor() -> tuple[str, str, str]:
     return llvm.get_process_triple(), llvm.get_host_cpu_name(), features
 
 
+def has_fast_pext() -> bool:
+    """Whether it has BMI2's PEXT and PDEP, and not as the slow microcode of AMD's processors before Zen 3."""
+    _, name, features = processor()
+    return "+bmi2" in features and name not in ("bdver4", "znver1", "znver2")
+
+
 def target_machine() -> Any:
     triple, name, features = processor()
     target = llvm.Target.from_triple(triple)

@@ -55,6 +55,18 @@ def flip(squares: Squares) -> Squares:
 
 
 @_primitive
+def extract_bits(bits: Squares, mask: Squares) -> Squares:
+    """The bits that `mask` selects, packed at the low end (PEXT). It compiles only if `machine.has_fast_pext()`."""
+    return Squares(sum((square in bits) << place for place, square in enumerate(mask)))
+
+
+@_primitive
+def deposit_bits(bits: Squares, mask: Squares) -> Squares:
+    """The low bits, spread over the squares of `mask` (PDEP). It compiles only if `machine.has_fast_pext()`."""
+    return Squares(sum((place in bits) << square for place, square in enumerate(mask)))
+
+
+@_primitive
 def local(kind: type[S]) -> S:
     """A zeroed Struct that lasts until the calling function returns."""
     return kind()
@@ -91,8 +103,8 @@ def clear(target: Struct | Span[Any]) -> None:
 
 
 @_primitive
-def prefetch(struct: Struct) -> None:
-    """Starts to bring a Struct into the processor's cache."""
+def prefetch(target: Struct | Span[Any]) -> None:
+    """Starts to bring a Struct, or the start of a Span, into the processor's cache."""
     compiled_only()
 
 

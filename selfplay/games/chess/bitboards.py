@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable
 
-from selfplay.native.primitives import flip
+from selfplay.native.machine import has_fast_pext
+from selfplay.native.primitives import deposit_bits, extract_bits, flip
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Byte, Table
 
@@ -51,21 +52,25 @@ def _pair_tables() -> tuple[Table[Squares], Table[Squares]]:
     return Table(Squares, map(Squares, between)), Table(Squares, map(Squares, beyond))
 
 
-def _first_rank_attacks(inner_occupancy: int, origin: int) -> int:
-    attacks = 0
-    for step in _STRAIGHT[:2]:
-        for target in _ray(origin, step):
-            attacks |= 1 << target
-            if inner_occupancy << 1 >> target & 1:
-                break
-    return attacks
+def _first_rank_attacks(origin: int, occupancy: int) -> int:
+    above = occupancy & -2 << origin | 128
+    below = occupancy & (1 << origin) - 1 | 1
+    return 2 * (above & -above) - (1 << below.bit_length() - 1) & ~(1 << origin)
+
+
+def _lines(steps: tuple[tuple[int, int], ...]) -> tuple[Table[Squares], Table[int]]:
+    """The whole line through each square, and the square's place on it from the lowest."""
+    lines = [line | only(square) for square, line in enumerate(_reach_table(steps, 7))]
+    return Table(Squares, lines), Table(Byte, (len(line & only(square) - 1) for square, line in enumerate(lines)))
 
 
 _KNIGHT_ATTACKS = _reach_table(_KNIGHT, 1)
 _KING_ATTACKS = _reach_table(_STRAIGHT + _DIAGONAL, 1)
-_FILES, _RISING, _FALLING = (_reach_table(steps, 7) for steps in (_STRAIGHT[2:], _DIAGONAL[:2], _DIAGONAL[2:]))
+_FILES, _ = _lines(_STRAIGHT[2:])
+_RISING, _RISING_PLACES = _lines(_DIAGONAL[:2])
+_FALLING, _FALLING_PLACES = _lines(_DIAGONAL[2:])
 STRAIGHT_LINES, DIAGONAL_LINES = _reach_table(_STRAIGHT, 7), _reach_table(_DIAGONAL, 7)
-_RANK_ATTACKS = Table(Byte, (_first_rank_attacks(inner, origin) for inner in range(64) for origin in range(8)))
+_LINE_ATTACKS = Table(Byte, (_first_rank_attacks(origin, occupancy) for origin in range(8) for occupancy in range(256)))
 _BETWEEN, _RAYS = _pair_tables()
 
 
@@ -79,20 +84,29 @@ def ray_through(origin: int, target: int) -> Squares:
     return _RAYS[64 * origin + target]
 
 
-def _slide(square: int, occupied: Squares, line: Squares) -> Squares:
+def _hyperbola(square: int, occupied: Squares, line: Squares, place: int) -> Squares:
     """Hyperbola quintessence, for a line with one square a rank: a subtraction borrows up to the first blocker."""
-    blockers = occupied & line
-    return ((blockers - only(square)) ^ flip(flip(blockers) - only(square ^ 56))) & line
+    others = line ^ only(square)
+    blockers = occupied & others
+    return ((blockers - only(square)) ^ flip(flip(blockers) - only(square ^ 56))) & others
+
+
+def _by_pext(square: int, occupied: Squares, line: Squares, place: int) -> Squares:
+    """Packs the line as if it were the first rank, with the square at `place`, and looks the attacks up."""
+    return deposit_bits(Squares(_LINE_ATTACKS[256 * place + int(extract_bits(occupied, line))]), line)
+
+
+_slide = _by_pext if has_fast_pext() else _hyperbola
 
 
 def bishop_attacks(square: int, occupied: Squares) -> Squares:
-    return _slide(square, occupied, _RISING[square]) | _slide(square, occupied, _FALLING[square])
+    rising = _slide(square, occupied, _RISING[square], _RISING_PLACES[square])
+    return rising | _slide(square, occupied, _FALLING[square], _FALLING_PLACES[square])
 
 
 def rook_attacks(square: int, occupied: Squares) -> Squares:
-    inner = int(occupied >> (square & 56) + 1) & 63
-    along_rank = Squares(_RANK_ATTACKS[8 * inner + file(square)]) << (square & 56)
-    return _slide(square, occupied, _FILES[square]) | along_rank
+    along_rank = Squares(_LINE_ATTACKS[256 * file(square) + int(occupied >> (square & 56) & 255)]) << (square & 56)
+    return _slide(square, occupied, _FILES[square], rank(square)) | along_rank
 
 
 def queen_attacks(square: int, occupied: Squares) -> Squares:

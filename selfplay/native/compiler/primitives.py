@@ -53,6 +53,22 @@ def flip(squares: Any) -> Any:
     return SQUARES(SQUARES), lambda context, builder, bits: builder.bswap(bits)
 
 
+def _intrinsic(name: str, kind: Any) -> Any:
+    def emit(context: Any, builder: Any, *values: Any) -> Any:
+        shape = ir.FunctionType(kind, [kind] * len(values))
+        return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
+
+    return emit
+
+
+def extract_bits(bits: Any, mask: Any) -> Any:
+    return SQUARES(SQUARES, SQUARES), _intrinsic("llvm.x86.bmi.pext.64", WORD)
+
+
+def deposit_bits(bits: Any, mask: Any) -> Any:
+    return SQUARES(SQUARES, SQUARES), _intrinsic("llvm.x86.bmi.pdep.64", WORD)
+
+
 def local(kind: Any) -> Any:
     def emit(context: Any, builder: Any, _: Any) -> Any:
         with builder.goto_entry_block():
@@ -100,14 +116,15 @@ def clear(target: Any) -> Any:
     return types.none(target), emit
 
 
-def prefetch(struct: Any) -> Any:
-    def emit(context: Any, builder: Any, address: Any) -> None:
+def prefetch(target: Any) -> Any:
+    def emit(context: Any, builder: Any, value: Any) -> None:
+        address = span_parts(builder, value)[0] if isinstance(target, SpanType) else value
         kind = ir.FunctionType(ir.VoidType(), [ADDRESS, _INT32, _INT32, _INT32])
         for_reading, keep_close, as_data = _INT32(0), _INT32(3), _INT32(1)
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         builder.call(function, [address, for_reading, keep_close, as_data])
 
-    return types.none(struct), emit
+    return types.none(target), emit
 
 
 def is_raised(flag: Any) -> Any:
