@@ -4,6 +4,7 @@ selfplay train chess --features material --generations 2 --games 6 --seed 1     
 selfplay train chess --features material,squares --generations 2 --games 60 --seed 1   (chess.json)
 selfplay train othello --features patterns --generations 1 --games 4 --seed 1          (othello.json, with its tables)
 
+learned/ holds that release's chess/learned and go/learned.
 Each run in runs/ has its command in its run.json. The books and the game file that they name lie beside them.
 """
 
@@ -38,8 +39,10 @@ RUNS = {
     [
         ("chess.json", "r1bq1rk1/pp3ppp/2n5/3p4/8/2P2N2/P4PPP/R2QKB1R w KQ - 0 11", "", 778, 0.188),
         ("othello.json", None, "f5 d6 c3 d3 c4 f4", 2392, 0.0072),
+        ("learned/chess.json", "r1bq1rk1/pp3ppp/2n5/3p4/8/2P2N2/P4PPP/R2QKB1R w KQ - 0 11", "", 3753, -0.9005666667),
+        ("learned/go.json", None, "e5 c3 d3 c4 d4 c5 g7", 7534, 0.2235191667),
     ],
-    ids=["json", "tables"],
+    ids=["json", "tables", "chess/learned", "go/learned"],
 )
 def test_a_stored_model_opens_whole_and_means_what_it_did(name, start, moves, weights, value):
     model = selfplay.load(STORED / name)
