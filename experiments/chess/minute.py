@@ -1,5 +1,6 @@
-"""What one minute of training from zero gives, over three seeds. `train` and `targets` need an idle machine.
+"""What one minute of training from zero gives, over three seeds. All but `rate` need an idle machine.
 
+python -m experiments.chess.minute seeds FOLDER    # the defaults, each on two cores
 python -m experiments.chess.minute train FOLDER    # the defaults, and material alone, each on two cores
 python -m experiments.chess.minute targets FOLDER  # each target, on one core
 python -m experiments.chess.minute rate FOLDER BOOK.epd PESTO.json
@@ -21,7 +22,8 @@ from selfplay.training.settings import TARGETS
 from tests.support.processes import output_of, started
 
 SEEDS = (1, 2, 3)
-ON_TWO_CORES = {f"default-{seed}": ["--seed", seed] for seed in SEEDS} | {"material": ["--features", "material"]}
+BY_SEED = {f"default-{seed}": ["--seed", seed] for seed in SEEDS}
+ON_TWO_CORES = BY_SEED | {"material": ["--features", "material"]}
 BY_TARGET = {
     f"{target}-{seed}": ["--target", target, "--seed", seed, "--workers", 1] for target in TARGETS for seed in SEEDS
 }
@@ -69,7 +71,9 @@ def draw(folder):
 
 if __name__ == "__main__":
     part, runs_folder = sys.argv[1], Path(sys.argv[2])
-    if part == "train":
+    if part == "seeds":
+        train(runs_folder, BY_SEED, at_once=1)
+    elif part == "train":
         train(runs_folder, ON_TWO_CORES, at_once=1)
     elif part == "targets":
         train(runs_folder, BY_TARGET, at_once=2)

@@ -60,18 +60,24 @@ def play(engines, depths, board, base, increment, adjudicate):
     return (float(not board.turn) if board.is_checkmate() else 0.5), "rules", None
 
 
-def play_pair(arguments, index, opening):
+def play_pair(arguments, ours, peer, opening):
     base, increment = map(float, arguments.tc.split("+"))
+    for colour in chess.COLORS:
+        engines, depths = {colour: ours, not colour: peer}, {not colour: arguments.peer_depth}
+        points, ending, at_fault = play(engines, depths, opening.copy(), base, increment, arguments.adjudicate)
+        blame = "" if at_fault is None else "ours: " if at_fault == colour else "peer: "
+        yield {"points": points if colour else 1 - points, "ending": blame + ending}
+
+
+def play_pairs(arguments, openings, indices):
+    """On one core, with one process of each engine."""
     command = [sys.executable, "-m", "selfplay", "uci", arguments.model]
-    games = []
-    with chess.engine.SimpleEngine.popen_uci(command, timeout=60) as ours, open_peer(arguments.peer) as peer:
-        for colour in chess.COLORS:
-            engines, depths = {colour: ours, not colour: peer}, {not colour: arguments.peer_depth}
-            points, ending, at_fault = play(engines, depths, opening.copy(), base, increment, arguments.adjudicate)
-            blame = "" if at_fault is None else "ours: " if at_fault == colour else "peer: "
-            games.append({"points": points if colour else 1 - points, "ending": blame + ending})
-    with arguments.record.open("a") as file:
-        file.write(json.dumps({"opening": index, "games": games}) + "\n")
+    with chess.engine.SimpleEngine.popen_uci(command, timeout=120) as ours, open_peer(arguments.peer) as peer:
+        ours.ping()
+        for index in indices:
+            games = list(play_pair(arguments, ours, peer, openings[index]))
+            with arguments.record.open("a") as file:
+                file.write(json.dumps({"opening": index, "games": games}) + "\n")
 
 
 def recorded(path):
@@ -102,6 +108,7 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     openings, done = read_boards(arguments.book), {pair["opening"] for pair in recorded(arguments.record)}
     wanted = range(arguments.first_opening, arguments.first_opening + arguments.games // 2)
+    shares = [sorted(set(wanted) - done)[first :: arguments.at_once] for first in range(arguments.at_once)]
     with ThreadPoolExecutor(arguments.at_once) as pool:
-        list(pool.map(lambda index: play_pair(arguments, index, openings[index]), sorted(set(wanted) - done)))
+        list(pool.map(lambda indices: play_pairs(arguments, openings, indices), shares))
     report(recorded(arguments.record))

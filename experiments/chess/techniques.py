@@ -8,7 +8,7 @@ import sys
 import selfplay
 from selfplay.arena.results import elo_text
 
-TECHNIQUES = ["table", "quiescence", "pvs", "aspiration", "history", "continuation"]
+TECHNIQUES = ["table", "quiescence", "pvs", "aspiration", "history", "continuation", "repetition"]
 TECHNIQUES += selfplay.game("chess").hooks.selective
 
 games, nodes = (int(word) for word in [*sys.argv[2:], *["100", "4000"][len(sys.argv) - 2 :]])

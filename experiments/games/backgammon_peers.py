@@ -27,8 +27,8 @@ from selfplay.native.build import build
 from selfplay.native.stopping import new_stop
 from selfplay.native.structs import bytes_of
 from selfplay.rules.compiled import Facts
-from selfplay.search.engine import _start
 from selfplay.search.limit import Limit
+from selfplay.search.session import _start
 from selfplay.search.setup import new_searcher, set_limit
 
 GAME = selfplay.game("backgammon")
@@ -53,7 +53,7 @@ def model_player(model, depth):
 
     def choose(board):
         root[:] = bytes_of(board)
-        start(searcher)
+        start(searcher, False)
         while searcher.deepen(searcher):
             pass
         return searcher.best_move

@@ -39,7 +39,7 @@ FIGURES = {
     "minute": minute,
     "league": league,
     "rhino": lambda game: play(f"{game}/learned", RHINO, 100, movetime=20),
-    "gnugo": lambda game: play(f"{game}/learned", GNU_GO, 30, nodes=10_000),
+    "gnugo": lambda game: play(f"{game}/learned", GNU_GO, 200, nodes=10_000),
 }
 
 if __name__ == "__main__":
