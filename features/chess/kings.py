@@ -2,13 +2,14 @@
 
 from typing import Any
 
-from selfplay.vocabulary import Squares, Terms, features, table, tapered
+from selfplay.vocabulary import Squares, Terms, features, per_piece, table, tapered
 from selfplay.vocabulary.chess import Army, file, rank
 
 # Files aside; then ranks, from 0 for seven below the king, through 7 for level with it, to 14.
 OFFSETS = tapered(table(8, 15))
 
 
+@per_piece
 @features(
     knight_to_ours=OFFSETS,
     knight_to_theirs=OFFSETS,

@@ -1,11 +1,12 @@
 """How many of each piece we have."""
 
-from selfplay.vocabulary import COUNT, Terms, features, tapered
+from selfplay.vocabulary import COUNT, Terms, features, per_piece, tapered
 from selfplay.vocabulary.chess import Army
 
 PIECE = tapered(COUNT)
 
 
+@per_piece
 @features(pawn=PIECE, knight=PIECE, bishop=PIECE, rook=PIECE, queen=PIECE)
 def material(us: Army, them: Army, f: Terms) -> None:
     """

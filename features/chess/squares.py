@@ -1,11 +1,12 @@
 """Where each piece stands: piece-square tables."""
 
-from selfplay.vocabulary import Terms, features, tapered
+from selfplay.vocabulary import Terms, features, per_piece, tapered
 from selfplay.vocabulary.chess import SQUARES, Army
 
 TABLE = tapered(SQUARES)
 
 
+@per_piece
 @features(pawn=TABLE, knight=TABLE, bishop=TABLE, rook=TABLE, queen=TABLE, king=TABLE)
 def squares(us: Army, them: Army, f: Terms) -> None:
     """

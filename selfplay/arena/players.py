@@ -10,13 +10,15 @@ from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
 from selfplay.rules.contract import Game
 from selfplay.search.limit import Clock, Limit
+from selfplay.search.session import MAX_THREADS
 from selfplay.search.setup import DEFAULT_HASH_MEGABYTES, suits_alpha_beta
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import PathText
+from selfplay.storage.limits import whole_number
 
 _PROTOCOLS = ("uci", "gtp")  # A game that one is for has the part `uci.PLAYER` or `gtp.PLAYER`.
 _LIMIT_KEYS = ("depth", "nodes", "movetime", "tc")
-_MODEL_KEYS = (*_LIMIT_KEYS, "plain", "hash", "without")
+_MODEL_KEYS = (*_LIMIT_KEYS, "plain", "hash", "without", "threads")
 _BYTES_A_NODE = 128  # of hash table, for searches too short to need the default size
 
 
@@ -32,15 +34,16 @@ class Player:
     protocol: str | None = None
     command: str = ""
     options: tuple[tuple[str, str], ...] = ()
+    threads: int = 1
 
     @property
     def needs_referee(self) -> bool:
         """Whether it must be asked for its moves from outside the compiled game loop."""
-        return bool(self.protocol or (self.model and self.limit.clock))
+        return bool(self.protocol or (self.model and (self.limit.clock or self.threads > 1)))
 
     @property
     def is_slow(self) -> bool:
-        """Whether it is an outside engine, or has a limit of time."""
+        """Whether it is an outside engine, or has several threads or a limit of time."""
         return self.needs_referee or self.limit.is_timed
 
     @property
@@ -55,7 +58,8 @@ class Player:
     @property
     def limit_text(self) -> str:
         """Empty for the random player, which has no limit."""
-        return (str(self.obeyed_limit) or "its own limit") if self.model or self.protocol else ""
+        threads = f" on {self.threads} threads" * (self.threads > 1)
+        return (str(self.obeyed_limit) or "its own limit") + threads if self.model or self.protocol else ""
 
     @property
     def warnings(self) -> list[str]:
@@ -129,7 +133,9 @@ def make_player(given: Model | PathText, limit: Limit, settings: Mapping[str, An
         limit = dataclasses.replace(limit, plain=str(own["plain"]).lower() not in ("false", "no", "0"))
     without = own.get("without", ())
     without = tuple(without.split(",") if isinstance(without, str) else without)
-    return Player(text, limit, load_model(given), without, _number("hash", own["hash"]) if "hash" in own else None)
+    megabytes = _number("hash", own["hash"]) if "hash" in own else None
+    threads = whole_number("threads", _number("threads", own.get("threads", 1)), 1, MAX_THREADS)
+    return Player(text, limit, load_model(given), without, megabytes, threads=threads)
 
 
 def _number(name: str, value: Any) -> Any:

@@ -13,8 +13,8 @@ from selfplay.native.stopping import Stop
 from selfplay.native.structs import Span
 from selfplay.rules.contract import Game
 from selfplay.rules.position import Position
-from selfplay.search.engine import Session
 from selfplay.search.limit import Clock
+from selfplay.search.session import Session
 from selfplay.storage.errors import SelfplayError, quoted
 
 
@@ -28,7 +28,7 @@ class _ModelPlayer:
     def __init__(self, player: Player, stop: Stop) -> None:
         assert player.model is not None
         self._limit = player.limit
-        self._session = Session(player.model, player.hash_size(), player.without)
+        self._session = Session(player.model, player.hash_size(), player.without, player.threads)
         self._session.searcher.stop = stop
 
     def prepare(self, seed: int) -> None:

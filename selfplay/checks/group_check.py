@@ -13,13 +13,14 @@ from selfplay.evaluation.evaluator import new_recorder
 from selfplay.evaluation.groups import Group, built_in_groups, load_groups, try_out
 from selfplay.evaluation.layout import Layout, Placed
 from selfplay.evaluation.model import Model
+from selfplay.evaluation.per_piece import is_per_piece, verify_per_piece
 from selfplay.regression.design import Design
 from selfplay.regression.rows import Samples, pack_rows
 from selfplay.rules.contract import CHANCE
 from selfplay.rules.position import Position
 from selfplay.rules.random_positions import position_from, random_states
-from selfplay.search.engine import Session
 from selfplay.search.limit import Limit
+from selfplay.search.session import Session
 from selfplay.training.self_play import SelfPlay
 from selfplay.workers.pool import Workers
 
@@ -56,7 +57,10 @@ class GroupReport:
 def check_group(group: Group, base: Model, workers: Workers) -> GroupReport:
     """Raises for a fault. It is measured in the base's games, and compared with the base's and the built-in groups."""
     game = group.game
-    try_out(group, random_states(game, _RANDOM_POSITIONS, seed=1))
+    states = random_states(game, _RANDOM_POSITIONS, seed=1)
+    try_out(group, states)
+    if is_per_piece(group):
+        verify_per_piece(group, states)
     batches = list(SelfPlay.quick(game).samples([base], range(_GAMES), workers))
     samples = Samples(*map(np.concatenate, zip(*(vars(batch).values() for batch in batches))))
 

@@ -12,7 +12,7 @@ from selfplay.cli.output import columns, emit
 if TYPE_CHECKING:
     from selfplay.evaluation.model import Model
     from selfplay.evaluation.units import Unit
-    from selfplay.search.engine import Analysis
+    from selfplay.search.analysis import Analysis, Line
     from selfplay.search.explanation import Explanation
 
 _TERMS_SHOWN = 12
@@ -30,6 +30,8 @@ def command(
     plain: options.Plain = False,
     without: Annotated[str, Option(metavar="A,B", help="Search techniques to switch off, such as null_move.")] = "",
     hash_mb: Annotated[float, Option("--hash", help="Megabytes for the transposition table.")] = 16,
+    threads: Annotated[int, Option(help="Threads that search together. Only one is exactly repeatable.")] = 1,
+    lines: Annotated[int, Option(help="Show so many of the best moves, each with its score and line.")] = 1,
     centipawns: Annotated[bool, Option("--centipawns", help="Show scores with a pawn worth 100 on average.")] = False,
     seed: options.Seed = 0,
     trust: options.Trust = None,
@@ -48,17 +50,39 @@ def command(
     place = functools.reduce(play_line, [*(moves or ()), line], loaded.game.position(position))
     if tc is not None:
         movetime = 1000 * Clock.read(tc).allowance(overhead=0)[0]
-    engine = Engine(loaded, hash_mb=hash_mb, seed=seed, without=[name for name in without.split(",") if name])
-    found = engine.search(place, depth=depth, nodes=nodes, movetime=movetime, plain=plain)
+    engine = Engine(
+        loaded, hash_mb=hash_mb, seed=seed, without=[name for name in without.split(",") if name], threads=threads
+    )
+    found = engine.search(place, depth=depth, nodes=nodes, movetime=movetime, plain=plain, lines=lines)
     root = explain(loaded, place, place.facts.turn)
     end = explain(loaded, end_of_line(loaded, place, found.line), place.facts.turn)
     terms = {name: value * unit.factor for name, value in loaded.explain(place).items()}
     document = dataclasses.asdict(found) | {"eval": sum(terms.values()), "terms": terms, "result": place.result}
-    document |= {"unit": unit.name, "score": found.score * (unit.factor if found.mate is None else 1)}
+    document |= {"unit": unit.name, "score": _in_unit(found, unit)}
+    document["lines"] = [dataclasses.asdict(one) | {"score": _in_unit(one, unit)} for one in found.lines]
     document |= {"sides": _by_side(root, unit), "end": _end_document(root, end, unit)}
     text = [f"{place.diagram()}\n{place}", _verdict(loaded, found, unit, place.result is not None)]
+    text += [_lines_table(loaded, found, unit)] * (lines > 1)
     text += [_term_table("Before any search", root, unit), _end_text(root, end, unit), f"Unit: {unit}."]
     emit(as_json, document, "\n\n".join(filter(None, text)))
+
+
+def _in_unit(found: "Analysis | Line", unit: "Unit") -> float:
+    return found.score * (unit.factor if found.mate is None else 1)
+
+
+def _score_text(model: "Model", found: "Analysis | Line", unit: "Unit") -> str:
+    if found.mate is None:
+        return f"{unit.text(found.score)} {unit.name}"
+    ending = "wins" if found.score > 0 else "loses"
+    return f"{ending} by {abs(found.score):g}" if model.game.is_for_points else f"{ending} in {abs(found.mate)}"
+
+
+def _lines_table(model: "Model", found: "Analysis", unit: "Unit") -> str:
+    scores = [_score_text(model, one, unit) for one in found.lines]
+    width = max(map(len, scores), default=0)
+    rows = enumerate(zip(scores, found.lines), 1)
+    return "\n".join(f"{number:2}. {score:>{width}}  {' '.join(one.line)}" for number, (score, one) in rows)
 
 
 def _verdict(model: "Model", found: "Analysis", unit: "Unit", is_over: bool) -> str:
@@ -68,10 +92,7 @@ def _verdict(model: "Model", found: "Analysis", unit: "Unit", is_over: bool) -> 
     outlook = (
         f"an expected score of {found.expected:.0%}" if model.link == "logistic" else f"{found.expected:+.2f} expected"
     )
-    score = f"{unit.text(found.score)} {unit.name}" + f" ({outlook})" * (model.stated_scale is not None)
-    if found.mate is not None:
-        ending = "wins" if found.score > 0 else "loses"
-        score = f"{ending} by {abs(found.score):g}" if model.game.is_for_points else f"{ending} in {abs(found.mate)}"
+    score = _score_text(model, found, unit) + f" ({outlook})" * (model.stated_scale is not None and found.mate is None)
     effort = f"Depth {found.depth}, {found.nodes:,} nodes in {found.seconds:.3f} s"
     return (
         f"Best move: {found.move or 'none; chance is to move'}\nScore: {score}\nLine: {' '.join(found.line)}\n{effort}"

@@ -1,24 +1,33 @@
 """Eval in compiled code: the sum of each group's score, or the list of features behind it."""
 
+import functools
 from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from selfplay.evaluation.accumulators import Record
-from selfplay.evaluation.groups import CacheEntry, GroupWeights
+from selfplay.evaluation.groups import Group
 from selfplay.evaluation.layout import Layout
+from selfplay.evaluation.per_piece import (
+    PieceSums,
+    PieceTables,
+    Scorer,
+    is_per_piece,
+    new_scorers,
+    piece_tables,
+    verify_per_piece,
+)
 from selfplay.evaluation.views import Views, compiled_fill_views, new_views
 from selfplay.native.build import lazily_built
 from selfplay.native.structs import Block, Span, Struct
 from selfplay.rules.contract import State
+from selfplay.rules.random_positions import random_states
 
-_CACHE_ENTRIES = 2**14
+_CACHE_ENTRIES = 2**13
+_FEWEST_TABULATED_SLOTS = 32  # With fewer, counting afresh is faster.
+_VERIFIED_POSITIONS = 3000
 MOST_FEATURES = 2**16  # that one position may have
-
-
-class Scorer(GroupWeights):
-    score: Callable[[Views, int, GroupWeights], float]
 
 
 class Multiplier(Struct):
@@ -47,6 +56,9 @@ class Evaluator(Struct):
     views: Views
     scorers: Span[Scorer]
     multipliers: Span[Multiplier]
+    has_piece_sums: bool
+    piece_sums: PieceSums
+    other_scorers: Span[Scorer]  # of the groups that are not in `piece_sums`
 
     def evaluate(self, state: State, turn: int, viewer: int) -> float:
         """Eval for the seat `viewer`."""
@@ -57,8 +69,18 @@ class Evaluator(Struct):
 
     def evaluate_again(self, viewer: int) -> float:
         """Eval of the same position for another seat."""
-        total = 0.0
-        for scorer in self.scorers:
+        return self._total(0.0, self.scorers, viewer)
+
+    def estimate(self, state: State, turn: int) -> float:
+        """Eval for the seat whose turn it is, but for rounding. It is fastest just after a similar position's."""
+        if not self.has_piece_sums:
+            return self.evaluate(state, turn, turn)
+        self.fill_views(state, turn, self.views)
+        by_pieces = self.piece_sums.update(self.views, self.piece_sums)
+        return self._total(by_pieces * (1 - 2 * turn), self.other_scorers, turn)
+
+    def _total(self, total: float, scorers: Span[Scorer], viewer: int) -> float:
+        for scorer in scorers:
             total += scorer.score(self.views, viewer, scorer)
         return total * _least_factor(self.multipliers, self.views)
 
@@ -70,18 +92,37 @@ def weight_tables(layout: Layout, weights: NDArray[np.float64]) -> list[NDArray[
     return [np.ascontiguousarray(part if layout.tapered else part.T).ravel() for part in parts]
 
 
-def new_evaluator(layout: Layout, tables: list[NDArray[np.float64]]) -> Evaluator:
-    scorers = Block(Scorer, len(layout.groups))
-    for scorer, group, table in zip(scorers, layout.groups, tables):
-        scorer.score = group.score
-        scorer.weights = table
-        scorer.cache = Block(CacheEntry, _CACHE_ENTRIES if group.is_cached else 1)
-    return Evaluator(
+def piece_tables_for(layout: Layout, tables: list[NDArray[np.float64]]) -> PieceTables | None:
+    """Of the per-piece groups, if they are large enough to gain by it."""
+    chosen = {group: table for group, table in zip(layout.groups, tables) if is_per_piece(group)}
+    for group in chosen:
+        if group.source or not layout.game.is_built_in:
+            _verify_once(group)
+    if sum(group.slot_count for group in chosen) < _FEWEST_TABULATED_SLOTS:
+        return None
+    return piece_tables(list(chosen), list(chosen.values()))
+
+
+@functools.cache
+def _verify_once(group: Group) -> None:
+    verify_per_piece(group, random_states(group.game, _VERIFIED_POSITIONS))
+
+
+def new_evaluator(layout: Layout, tables: list[NDArray[np.float64]], pieces: PieceTables | None = None) -> Evaluator:
+    evaluator = Evaluator(
         fill_views=compiled_fill_views(layout.game),
         views=_views_for(layout),
-        scorers=scorers,
+        scorers=new_scorers(layout.groups, tables, _CACHE_ENTRIES),
         multipliers=_new_multipliers(layout),
     )
+    if pieces:
+        others = {
+            group: table for group, table in zip(layout.groups, tables) if group.terms and not is_per_piece(group)
+        }
+        evaluator.other_scorers = new_scorers(list(others), list(others.values()), _CACHE_ENTRIES)
+        evaluator.piece_sums = pieces.new_sums(layout.game)
+        evaluator.has_piece_sums = True
+    return evaluator
 
 
 def _views_for(layout: Layout) -> Views:

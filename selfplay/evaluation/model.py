@@ -14,6 +14,8 @@ from selfplay.evaluation import evaluator
 from selfplay.evaluation.carrying import carried_over
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model_format import write_model
+from selfplay.evaluation.per_piece import PieceTables
+from selfplay.evaluation.search_constants import checked_constants
 from selfplay.evaluation.strategy import PROPORTIONAL, compiled_find_strategy
 from selfplay.evaluation.weights import Weights, WeightSetter
 from selfplay.rules.compiled import new_moves
@@ -50,12 +52,14 @@ class Model:
         scale: float | None = 1.0,
         name: str = "model",
         about: Mapping[str, Any] | None = None,
+        search: Mapping[str, int] | None = None,
     ) -> None:
         self.layout = layout
         self.game = layout.game
         self.link = link
         self.name = name
         self.about = dict(about or {})  # a description, and how a learned model was made
+        self.search = checked_constants(search or {})  # those of the search's constants that it sets
         self.scale = 1.0 if scale is None else real_number("the scale", scale, 1e-6, MAX_WEIGHT_SIZE)
         self.stated_scale = None if scale is None else self.scale  # If it is None, the search infers the unit.
         self.vector = np.zeros(layout.column_count) if vector is None else np.array(vector, np.float64)
@@ -68,7 +72,7 @@ class Model:
         self._for_edits: dict[Game, Model] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Model, (self.layout, self.vector, self.link, self.stated_scale, self.name, self.about)
+        return Model, (self.layout, self.vector, self.link, self.stated_scale, self.name, self.about, self.search)
 
     def __repr__(self) -> str:
         return f"<Model {self.name}: {self.game.name} with {', '.join(self.features) or 'no features'}>"
@@ -89,12 +93,21 @@ class Model:
         setter = WeightSetter(self.layout, vector)
         for name, value in weights.items():
             setter.set(name, value)
-        return Model(self.layout, vector, self.link, self.stated_scale, self.name)
+        return Model(self.layout, vector, self.link, self.stated_scale, self.name, search=self.search)
 
     @property
     def is_strategy(self) -> bool:
         """Whether Eval scores the mover's actions, for a mixed strategy, instead of positions."""
         return self.link == PROPORTIONAL
+
+    def with_search(self, constants: Mapping[str, int]) -> "Model":
+        """A new model that sets these constants of the search too. docs/search.md lists them."""
+        model = Model(
+            self.layout, self.vector, self.link, self.stated_scale, self.name, search={**self.search, **constants}
+        )
+        model._tables = self._tables
+        model._piece_tables = self._piece_tables
+        return model
 
     def evaluate(self, position: Position, seat: int | None = None) -> float:
         """Eval for a seat; by default the side to move."""
@@ -164,7 +177,7 @@ class Model:
 
     def save(self, path: PathText) -> None:
         """Writes the model as JSON."""
-        write_model(path, self.layout, self.vector, self.link, self.stated_scale, self.about)
+        write_model(path, self.layout, self.vector, self.link, self.stated_scale, self.about, self.search)
 
     def for_position(self, position: Position) -> "Model":
         """`for_game`, for the position's game."""
@@ -180,7 +193,9 @@ class Model:
             raise SelfplayError(f"{self.name} is a model of {self.game.name}, not of {game.name}")
         if game not in self._for_edits:
             layout, vector = carried_over(self.name, self.layout, self.vector, game)
-            self._for_edits[game] = Model(layout, vector, self.link, self.stated_scale, self.name, self.about)
+            self._for_edits[game] = Model(
+                layout, vector, self.link, self.stated_scale, self.name, self.about, self.search
+            )
         return self._for_edits[game]
 
     def check_game(self, position: Position) -> None:
@@ -194,7 +209,7 @@ class Model:
             old = self.layout.terms.get(name)
             if old and old.term.shape == placed.term.shape and old.phases in (1, placed.phases):
                 placed.of(vector)[:] = old.of(self.vector)
-        return Model(layout, vector, self.link, self.stated_scale, self.name)
+        return Model(layout, vector, self.link, self.stated_scale, self.name, search=self.search)
 
     @functools.cached_property
     def _tables(self) -> list[NDArray[np.float64]]:
@@ -202,3 +217,11 @@ class Model:
 
     def new_evaluator(self) -> evaluator.Evaluator:
         return evaluator.new_evaluator(self.layout, self._tables)
+
+    @functools.cached_property
+    def _piece_tables(self) -> PieceTables | None:
+        return evaluator.piece_tables_for(self.layout, self._tables)
+
+    def new_incremental_evaluator(self) -> evaluator.Evaluator:
+        """One whose `estimate` updates the per-piece groups with the move."""
+        return evaluator.new_evaluator(self.layout, self._tables, self._piece_tables)

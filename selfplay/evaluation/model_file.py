@@ -12,6 +12,7 @@ from selfplay.evaluation.groups import built_in_groups, load_group
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_format import parse_document, reference_to
+from selfplay.evaluation.search_constants import checked_constants
 from selfplay.evaluation.table_file import read_tables
 from selfplay.evaluation.weights import WeightSetter
 from selfplay.rules.contract import Game
@@ -124,8 +125,10 @@ def read_model(path: Path, name: str) -> Model:
             tell_of_edit(name, game, list(dict.fromkeys(weight.partition("[")[0] for weight in lost)))
         key = "scale"
         scale = None if document.scale is None else real_number("the scale", document.scale, 1e-6, MAX_WEIGHT_SIZE)
+        key = "search"
+        search = checked_constants(document.search)
         key = "link"
-        return Model(layout, vector, document.link.lower(), scale, name, document.about)
+        return Model(layout, vector, document.link.lower(), scale, name, document.about, search)
     except SelfplayError as error:
         if error.path is not None:
             raise

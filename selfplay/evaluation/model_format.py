@@ -19,7 +19,7 @@ from selfplay.storage.outputs import check_not_kept
 from selfplay.storage.sources import keep_beside
 
 FORMAT = "selfplay-model"
-VERSION = 1
+VERSION = 2  # It added "search". A model without that is written as version 1, which every release reads.
 
 
 class Document(msgspec.Struct, kw_only=True):
@@ -33,6 +33,7 @@ class Document(msgspec.Struct, kw_only=True):
     link: str = "logistic"
     scale: float | None = None
     stages: list[Any] | None = None  # the names of the phases
+    search: dict[str, Any] = {}
     tables: TablesEntry | None = None
     weights: dict[str, Any]
 
@@ -45,8 +46,10 @@ def parse_document(text: str, path: PathText) -> Document:
 
     if not isinstance(given, dict) or given.get("format") != FORMAT:
         raise error_at("format", f'not a model: it must be a JSON object with "format": "{FORMAT}"')
-    if isinstance(version := given.get("version"), int) and version != VERSION:
-        raise error_at("version", f"the model has format version {version}, and this selfplay reads version {VERSION}")
+    if isinstance(version := given.get("version"), int) and not 1 <= version <= VERSION:
+        raise error_at(
+            "version", f"the model has format version {version}, and this selfplay reads up to version {VERSION}"
+        )
     for key in given:
         if key not in Document.__struct_fields__:
             raise error_at(key, unknown("key", key, Document.__struct_fields__))
@@ -64,13 +67,20 @@ def reference_to(thing: Game | Group) -> str | dict[str, str]:
 
 
 def write_model(
-    path: PathText, layout: Layout, vector: NDArray[np.float64], link: str, scale: float | None, about: dict[str, Any]
+    path: PathText,
+    layout: Layout,
+    vector: NDArray[np.float64],
+    link: str,
+    scale: float | None,
+    about: dict[str, Any],
+    search: dict[str, int],
 ) -> None:
     """One weight a line; those that are zero are left out. The user's files that it needs are copied beside it."""
     check_not_kept(path)
-    head: dict[str, Any] = {"format": FORMAT, "version": VERSION, "about": about}
+    head: dict[str, Any] = {"format": FORMAT, "version": VERSION if search else 1, "about": about}
     head |= {"game": reference_to(layout.game), "features": [reference_to(group) for group in layout.groups]}
     head |= {"link": link} | ({} if scale is None else {"scale": scale}) | {"stages": layout.phases}
+    head |= {"search": search} if search else {}
     large = [placed for placed in layout.terms.values() if placed.term.size >= LARGE_TERM]
     lines = [
         f"  {json.dumps(placed.entry_name(entry))}: {json.dumps(values if len(set(values)) > 1 else values[0])}"

@@ -9,7 +9,7 @@ import itertools
 import math
 import queue
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -20,9 +20,10 @@ from selfplay.evaluation.model_file import load_model
 from selfplay.native.stopping import Stop, new_stop
 from selfplay.protocols.uci_positions import NULL_MOVE, after_move, read_fen
 from selfplay.rules.position import Position
-from selfplay.search.engine import Analysis, Session
+from selfplay.search.analysis import Analysis
 from selfplay.search.limit import Clock, Limit
 from selfplay.search.pruning import depth_to_see
+from selfplay.search.session import MAX_THREADS, Session
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import MAX_DEPTH, MAX_HASH_MEGABYTES, MAX_NODES, MAX_SECONDS
 
@@ -31,7 +32,12 @@ _COMMANDS |= {"ponderhit", "quit"}
 _NUMBERS = ("wtime", "btime", "winc", "binc", "movestogo", "depth", "nodes", "mate", "movetime")
 _GO_WORDS = (*_NUMBERS, "searchmoves", "ponder", "infinite")
 # Each with its default, least and most.
-_SPINS = {"Hash": (16, 1, MAX_HASH_MEGABYTES), "Move Overhead": (20, 0, 5000), "Threads": (1, 1, 1)}
+_SPINS = {
+    "Hash": (16, 1, MAX_HASH_MEGABYTES),
+    "Move Overhead": (20, 0, 5000),
+    "Threads": (1, 1, MAX_THREADS),
+    "MultiPV": (1, 1, 256),
+}
 _QUIET_SECONDS = 1.0  # With less time than this for a move, only the last iteration is reported.
 
 
@@ -127,13 +133,14 @@ class _Worker:
         self.position: Position | None = None
         self._last_position: tuple[list[str], Position] | None = None
 
-    def load(self, name: str, megabytes: int) -> None:
+    def load(self, name: str, changed: Mapping[str, int] | None = None) -> None:
         """If it fails, the engine stays as it was."""
         model = load_uci_model(name)
         is_first = self.session is None
-        self.session = Session(model, megabytes)
+        spins = {**self.spins, **(changed or {})}
+        self.session = Session(model, spins["Hash"], threads=spins["Threads"])
         self.model_name = name
-        self.spins["Hash"] = megabytes
+        self.spins = spins
         if is_first:  # Reading a FEN and a move now spares the clock any compiling later.
             self.position = model.game.position(str(model.game.position()))
             with suppress(SelfplayError):
@@ -141,10 +148,10 @@ class _Worker:
 
     def set_option(self, words: list[str]) -> None:
         cut = words.index("value") if "value" in words else len(words)
-        name = " ".join(words[1:cut]).title()
+        name = " ".join(words[1:cut]).title().replace("Multipv", "MultiPV")
         value = " ".join(words[cut + 1 :])
         if name == "Model":
-            self.load(value, self.spins["Hash"])
+            self.load(value)
         elif name == "Ponder":  # It only announces that `go ponder` may come.
             if value.lower() not in ("true", "false"):
                 raise SelfplayError(f"Ponder must be true or false, not {quoted(value)}")
@@ -152,8 +159,8 @@ class _Worker:
             raise SelfplayError(f"there is no option {quoted(name)}")
         elif not (value.isdecimal() and len(value) < 10 and _SPINS[name][1] <= int(value) <= _SPINS[name][2]):
             raise SelfplayError(f"{name} must be from {_SPINS[name][1]} to {_SPINS[name][2]}, not {quoted(value)}")
-        elif name == "Hash":
-            self.load(self.model_name, int(value))
+        elif name in ("Hash", "Threads"):
+            self.load(self.model_name, {name: int(value)})
         else:
             self.spins[name] = int(value)
 
@@ -228,14 +235,16 @@ class _Worker:
                 stop[0] = 1
 
         is_hurried = limit.clock is not None and limit.clock.allowance(session.overhead)[1] < _QUIET_SECONDS
-        found = session.think(position, limit, allowed, None if is_hurried else report)
+        found = session.think(position, limit, allowed, None if is_hurried else report, self.spins["MultiPV"])
         report(found)
         return found
 
     def _report(self, found: Analysis, scale: float) -> None:
-        score = f"cp {round(found.score / scale * ELO_A_LOGIT)}" if found.mate is None else f"mate {found.mate}"
         speed = f"nodes {found.nodes} nps {found.nodes / max(found.seconds, 1e-6):.0f} time {1000 * found.seconds:.0f}"
-        self.say(f"info depth {found.depth} score {score} {speed} pv {' '.join(found.line)}")
+        for number, one in enumerate(found.lines, 1):
+            rank = f" multipv {number}" * (self.spins["MultiPV"] > 1)
+            score = f"cp {round(one.score / scale * ELO_A_LOGIT)}" if one.mate is None else f"mate {one.mate}"
+            self.say(f"info depth {found.depth}{rank} score {score} {speed} pv {' '.join(one.line)}")
 
 
 class UciServer:
@@ -250,7 +259,7 @@ class UciServer:
     def serve(self, lines: Iterable[str]) -> None:
         """Until `quit`. At the end of the input, a search with a limit is left to finish."""
         thread = threading.Thread(target=self._work, daemon=True)
-        self._jobs.put(lambda: self._worker.load(self._worker.model_name, self._worker.spins["Hash"]))
+        self._jobs.put(lambda: self._worker.load(self._worker.model_name))
         thread.start()
         for line in lines:
             # The protocol says to skip unknown words, and try the rest of the line.

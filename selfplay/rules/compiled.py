@@ -15,12 +15,13 @@ from selfplay.storage.errors import SelfplayError
 if TYPE_CHECKING:
     from selfplay.rules.contract import Game
 
+MOST_STRUCTURES = 4
+
 
 class Facts(Struct):
     """What is asked of every position, worked out once when it is reached."""
 
     key: int
-    structure: int
     mover: int
     turn: int
     reversible_plies: int
@@ -49,6 +50,8 @@ class Rules(Struct):
     sees_endings: bool  # whether Facts.is_over can be relied on
     has_noisy_moves: bool
     has_is_legal: bool
+    omits_moves: bool  # whether `sensible_moves` may leave some out
+    structure_count: int
     hides: bool
 
     start: Callable[[State], None]
@@ -69,6 +72,8 @@ class Rules(Struct):
     see_at_least: Callable[[State, int, int], bool]
     key_after: Callable[[State, int], int]
     null_move: Callable[[State, State, Facts], bool]
+    structures: Callable[[State, Span[int]], None]
+    can_return: Callable[[State, State], bool]
 
 
 def _hash_of_bytes(state: Any) -> int:  # Any: each game's State has its own size
@@ -132,7 +137,6 @@ def _establish_facts(game: "Game") -> Callable[[Any, Facts], None]:
     max_plies = game.max_plies
     turn = game.turn or (lambda state: max(mover(state), 0))
     key = game.key or _hash_of_bytes
-    structure = game.hooks.structure or (lambda state: 0)
     reversible_plies = game.reversible_plies or (lambda state: max_plies)
     is_over = game.is_over or (lambda state: False)
     is_drawn = game.is_drawn or (lambda state: False)
@@ -142,7 +146,6 @@ def _establish_facts(game: "Game") -> Callable[[Any, Facts], None]:
 
     def establish(state: Any, facts: Facts) -> None:
         facts.key = key(state)
-        facts.structure = structure(state)
         facts.mover = mover(state)
         facts.turn = turn(state)
         facts.reversible_plies = reversible_plies(state)
@@ -219,6 +222,23 @@ def _hook_entries(game: "Game") -> list[Callable[..., Any]]:
     return [note, noisy_moves, quiet_moves, sensible_moves, is_legal, see_at_least, key_after, null_move]
 
 
+def _position_entries(game: "Game") -> list[Callable[..., Any]]:
+    own = game.state
+    first, second, third, fourth = (*game.hooks.structures, *MOST_STRUCTURES * [lambda state: 0])[:MOST_STRUCTURES]
+    is_one_move_away = game.hooks.can_return or (lambda state, earlier: False)
+
+    def structures(state: State, hashes: Span[int]) -> None:
+        hashes[0] = first(view_as(own, state))
+        hashes[1] = second(view_as(own, state))
+        hashes[2] = third(view_as(own, state))
+        hashes[3] = fourth(view_as(own, state))
+
+    def can_return(state: State, earlier: State) -> bool:
+        return is_one_move_away(view_as(own, state), view_as(own, earlier))
+
+    return [structures, can_return]
+
+
 def _sifted(game: "Game", gain: Callable[[Any, int], int], noisy: bool) -> Callable[[Any, Moves], None]:
     add_moves = game.moves
     if game.hooks.gain is None:
@@ -238,7 +258,7 @@ def _sifted(game: "Game", gain: Callable[[Any, int], int], noisy: bool) -> Calla
 
 def compile_rules(game: "Game") -> Rules:
     """A user's game is always compiled with bounds checks."""
-    entries = _basic_entries(game) + _hook_entries(game)
+    entries = _basic_entries(game) + _hook_entries(game) + _position_entries(game)
     return Rules(
         state_bytes=size_of(game.state),
         players=game.players,
@@ -249,14 +269,16 @@ def compile_rules(game: "Game") -> Rules:
         sees_endings=game.is_over is not None,
         has_noisy_moves=game.hooks.gain is not None,
         has_is_legal=game.hooks.is_legal is not None,
+        omits_moves=game.hooks.sensible_moves is not None,
+        structure_count=len(game.hooks.structures),
         hides=game.observe is not None,
         **build(f"the rules of {game.name}", *entries, checked=not game.is_built_in),
     )
 
 
 def list_room(game: "Game") -> int:
-    """How long a list of moves can get: the remembered move, then all of them, twice over if they are sifted."""
-    return 1 + game.max_moves * (2 if game.hooks.gain and not game.hooks.quiet_moves else 1)
+    """How long a list of moves can get: the hash move, the killer and all of them, twice over if they are sifted."""
+    return 2 + game.max_moves * (2 if game.hooks.gain and not game.hooks.quiet_moves else 1)
 
 
 def new_moves(game: "Game") -> NotedMoves:

@@ -44,6 +44,10 @@ class View:
     reflect: Callable[[Any, Any], None] | None = None
     # Fields that few moves change. A group that reads no others is remembered rather than worked out again.
     slow: tuple[str, ...] = ()
+    # For @per_piece groups: up to seven fields that are sets of pieces, no two on a square, and one that is a square,
+    # such as the king's, from which their worth may be judged.
+    pieces: tuple[str, ...] = ()
+    anchor: str | None = None
     phases: tuple[str, ...] = ("all",)
     # (state): the phase's number or, if `tapered`, how far the game is from the first phase (0) to the second (1).
     phase: Callable[[Any], float] | None = None
@@ -87,6 +91,9 @@ class Hooks:
     promise: Callable[[Any, int], int] | None = None
     # (state): a hash of the position's lasting structure, under which Eval's recent error is remembered.
     structure: Callable[[Any], int] | None = None
+    more_structures: tuple[Callable[[Any], int], ...] = ()  # up to three, each with a correction history of its own
+    # (state, earlier): whether one move leads to that earlier position. The search then sees a repetition coming.
+    can_return: Callable[[Any, Any], bool] | None = None
     # (state): at most how many moves are left, passes aside. With it, the end of the game is solved exactly.
     moves_left: Callable[[Any], int] | None = None
     # (state): a quick guess, from 0 to 1,000, at how many good choices the mover has. That solver tries first the
@@ -94,6 +101,10 @@ class Hooks:
     freedom: Callable[[Any], int] | None = None
     # The selective techniques (search/techniques.py) that pay in this game. Each can miss a move, so is off unasked.
     selective: tuple[str, ...] = ()
+
+    @property
+    def structures(self) -> tuple[Callable[[Any], int], ...]:
+        return (self.structure, *self.more_structures) if self.structure else ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -125,6 +136,7 @@ class Recipe:
     lambda_ramp: int = 1  # generations over which λ falls from 1, while the search's scores are still worth little
     positions_per_game: int = 40
     window: int = 4  # generations that each fit sees
+    fit_steps: int = 60  # of the optimiser, in each generation; an incremental fit takes 8
     # Whether the penalty pulls towards the last generation's weights instead of zero. The weights then remember games
     # that have left the window, and a short fit is enough, which suits large tables.
     incremental: bool = False

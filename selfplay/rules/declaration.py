@@ -8,7 +8,9 @@ import typing
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from selfplay.native.squares import Squares
 from selfplay.native.structs import fields_of, size_of
+from selfplay.rules.compiled import MOST_STRUCTURES
 from selfplay.rules.state import Side, State
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import real_number, whole_number
@@ -28,6 +30,8 @@ _MOST_PHASES = 256
 def check_declaration(game: "Game") -> None:
     for part in (game, game.hooks, game.recipe, game.view, game.pieces):
         _check_kinds(part)
+    for structure in game.hooks.more_structures:
+        _check_function("each of more_structures", structure, [Any], int)
     _check_sizes(game)
     _check_state(game.state)
     _check_pairs(game)
@@ -75,6 +79,7 @@ def _check_sizes(game: "Game") -> None:
     whole_number("max_moves", game.max_moves, 1, MOST_MOVES)
     whole_number("max_plies", game.max_plies, 1, MOST_PLIES)
     whole_number("the hooks' kinds", game.hooks.kinds, 1, _MOST_KINDS_OF_MOVE)
+    whole_number("the number of more_structures", len(game.hooks.more_structures), 0, MOST_STRUCTURES - 1)
     whole_number("the hooks' butterfly_bits", game.hooks.butterfly_bits, 1, 16)
     real_number("max_payoff", game.max_payoff, 1, LARGEST_PAYOFF)
     if game.repetitions:
@@ -105,6 +110,7 @@ def _check_pairs(game: "Game") -> None:
         (game, "write_position", "read_position"),
         (game, "piece", "grid"),
         (hooks, "allows_null_move", "null_move"),
+        (hooks, "more_structures", "structure"),
         (hooks, "noisy_moves", "gain"),
         (hooks, "quiet_moves", "gain"),
         (hooks, "freedom", "moves_left"),
@@ -131,6 +137,10 @@ def _check_view(view: "View") -> None:
         raise SelfplayError("a tapered view must have two phases")
     if len(view.phases) > 1 and view.phase is None:
         raise SelfplayError("a view that has several phases must give phase too")
-    for name in (*view.costly, *view.slow):
+    whole_number("the number of a view's pieces", len(view.pieces), 0, 7)
+    for name in (*view.costly, *view.slow, *view.pieces, *filter(None, [view.anchor])):
         if name not in fields_of(view.side):
             raise SelfplayError(f"the view names {quoted(name)}, which is not a field of {view.side.__name__}")
+    for name, kind in dict.fromkeys(view.pieces, Squares).items() | ({(view.anchor, int)} if view.anchor else set()):
+        if fields_of(view.side)[name].kind is not kind:
+            raise SelfplayError(f"the view's {name} must be of type {kind.__name__}")

@@ -11,16 +11,15 @@ from selfplay.native.build import Native, build
 from selfplay.native.primitives import clear, view_as
 from selfplay.search.alphabeta import search_node
 from selfplay.search.context import AlphaBeta
+from selfplay.search.correction import CORRECTION_SLOTS, fade_per_ply
 from selfplay.search.endgame import compiled_solver
-from selfplay.search.history import CORRECTION_SLOTS, GAINS
+from selfplay.search.history import GAINS
 from selfplay.search.pruning import full_width_plies
 from selfplay.search.scores import INFINITE, is_decided, payoff_of, plies_to_ending
 from selfplay.search.searcher import Searcher, as_result
 from selfplay.search.transposition import NO_MOVE, new_table
 
-# Elo
-_ASPIRATION_WINDOW = 14
-_MAX_ASPIRATION_WINDOW = 600
+_MAX_ASPIRATION_WINDOW = 600  # Elo
 _ASPIRATION_DEPTH = 4
 # Ticks to a logit, at least. The plain search stores no scores, so it can afford to lose nothing to rounding.
 _GRAIN = 2.0**13
@@ -29,7 +28,7 @@ _PLAIN_GRAIN = 2.0**40
 
 def begin(searcher: Searcher) -> None:
     search = view_as(AlphaBeta, searcher)
-    search.table.next_age()
+    search.table.searches += search.nodes == 0 and not search.is_helper
     search.best_move_stability = 0
     search.frames[0].killer = NO_MOVE
     logit = search.scale if search.is_logistic else search.scale * max(search.rules.max_payoff / 8, 0.5)
@@ -61,22 +60,26 @@ def _aspiration_search(search: AlphaBeta, depth: int) -> None:
     """Searches in a window round the last score, and widens it after each fail high or fail low."""
     is_selective = search.techniques.futility or search.techniques.null_move or search.techniques.reductions
     search.full_width_plies = full_width_plies(depth, depth == search.max_depth) if is_selective else 0
-    width = search.margin(_ASPIRATION_WINDOW)
+    width = search.margin(search.constants.aspiration_window)
     alpha = -INFINITE
     beta = INFINITE
     if search.techniques.aspiration and depth >= _ASPIRATION_DEPTH and not is_decided(search.root_score):
         alpha = search.root_score - width
         beta = search.root_score + width
+    reduction = 0  # A move that fails high is probably best, and needs less proof.
     while True:
-        score = search_node(search, 0, depth, alpha, beta, False)
+        score = search_node(search, 0, depth - reduction, alpha, beta, False)
         if search.is_stopped or alpha < score < beta:
             return
         width += width >> 1
         is_wide = width > search.margin(_MAX_ASPIRATION_WINDOW) or is_decided(score)
         if score <= alpha:
+            beta = beta if is_wide else (alpha + beta) // 2 + 1
             alpha = -INFINITE if is_wide else score - width
+            reduction = 0
         else:
             beta = INFINITE if is_wide else score + width
+            reduction += search.techniques.reductions and reduction < 3 and not is_decided(score)
 
 
 def _time_factor(search: AlphaBeta, score_before: int, nodes: int) -> float:
@@ -106,12 +109,12 @@ def _publish(search: AlphaBeta) -> None:
 
 def forget(searcher: Searcher) -> None:
     search = view_as(AlphaBeta, searcher)
-    clear(search.table.entries)
+    search.table.clear()
     clear(search.butterfly_history)
     clear(search.capture_history)
     clear(search.continuation_history)
     clear(search.correction_history)
-    search.table.age = search.best_move = search.root_score = 0
+    search.best_move = search.root_score = 0
     for frame in search.frames:
         frame.excluded_move = frame.killer = NO_MOVE
 
@@ -124,13 +127,15 @@ def _compiled() -> dict[str, Native]:
 def new_alpha_beta(model: Model, hash_megabytes: float) -> Searcher:
     hooks = model.game.hooks
     kinds = hooks.kinds
+    corrections = len(hooks.structures) + 1 if "correction" in hooks.selective else 0
     return AlphaBeta(
         table=new_table(hash_megabytes),
+        fade_per_ply=fade_per_ply(hooks.draw_warning_plies),
         most_reversible_plies=hooks.draw_warning_plies - 1 if hooks.draw_warning_plies else INFINITE,
         butterfly_history=np.zeros(2 << hooks.butterfly_bits, np.int16),
         capture_history=np.zeros(kinds * GAINS, np.int16),
         continuation_history=np.zeros((kinds + 1) * kinds, np.int16),
-        correction_history=np.zeros(CORRECTION_SLOTS if "correction" in hooks.selective else 0, np.int32),
+        correction_history=np.zeros(corrections * CORRECTION_SLOTS, np.int16),
         **_compiled(),
         **compiled_solver(model.game),
     )

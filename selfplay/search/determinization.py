@@ -14,8 +14,6 @@ from selfplay.search.move_lists import list_root_moves
 from selfplay.search.searcher import Searcher
 from selfplay.storage.errors import SelfplayError
 
-DEALS = 24
-
 
 class Determinization(ExpectedValueSearch):
     observation: State
@@ -57,7 +55,7 @@ def deepen(searcher: Searcher) -> bool:
     search = view_as(Determinization, searcher)
     search.met_horizon = False
     clear(search.averages)
-    for number in range(DEALS):
+    for number in range(search.constants.deals):
         legal_hash = search.deal(number)
         if search.frames[0].mover == CHANCE:
             search.value_of(search, 0, search.depth + 1, search.viewer, -math.inf)
@@ -88,7 +86,7 @@ def _search_each_move(search: Determinization, depth: int) -> None:
 def _add_to_average(search: Determinization, at: int, values: Span[float]) -> None:
     averages = search.averages_of(at)
     for seat in range(len(values)):
-        averages[seat] += values[seat] / DEALS
+        averages[seat] += values[seat] / search.constants.deals
 
 
 def _choose(search: Determinization) -> None:

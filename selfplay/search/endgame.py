@@ -10,13 +10,13 @@ from collections.abc import Callable
 from typing import Any
 
 from selfplay.native.build import Native, build
-from selfplay.native.primitives import copy, inline, view_as
+from selfplay.native.primitives import copy, inline, local, view_as
 from selfplay.rules.contract import Game, Moves
 from selfplay.search.context import AlphaBeta, update_pv
 from selfplay.search.quiescence import is_cutoff
 from selfplay.search.scores import MAX_PLY, ending
 from selfplay.search.searcher import Frame, Searcher
-from selfplay.search.transposition import EXACT, LOWER_BOUND, NO_EVAL, NO_MOVE, UPPER_BOUND, pack_move
+from selfplay.search.transposition import EXACT, LOWER_BOUND, NO_EVAL, NO_MOVE, UPPER_BOUND, Entry, pack_move
 from selfplay.storage.errors import SelfplayError
 
 _STEPS_PER_POINT = 64
@@ -136,20 +136,15 @@ def _node_solver(game: Game, moves_left: Callable[[Any], int]) -> _Solve:
         table = search.table
         search.rules.inspect(frame.state, frame)
         key = frame.key ^ _KEY_SALT
-        entry = table.find(key)
-        hash_move = entry.move if table.holds(entry, key) else NO_MOVE
-        if (
-            ply > 0
-            and table.holds(entry, key)
-            and beta - alpha == 1
-            and is_cutoff(entry.bound(), entry.score, alpha, beta)
-        ):
+        entry = local(Entry)
+        table.probe(key, entry)
+        if ply > 0 and beta - alpha == 1 and is_cutoff(entry.bound, entry.score, alpha, beta):
             return entry.score
-        rank_moves(search, ply, pack_move(search.best_move) if ply == 0 and search.best_line_length else hash_move)
+        rank_moves(search, ply, pack_move(search.best_move) if ply == 0 and search.best_line_length else entry.move)
         best = try_moves(search, ply, alpha, beta, True)
         if not search.is_stopped and ply > 0:
             bound = LOWER_BOUND if best >= beta else UPPER_BOUND if best <= alpha else EXACT
-            table.store(entry, key, min(left, MAX_PLY), bound, best, NO_EVAL, frame.hash_move)
+            table.store(key, min(left, MAX_PLY), bound, best, NO_EVAL, frame.hash_move, False)
         return best
 
     @inline

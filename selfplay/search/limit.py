@@ -1,7 +1,7 @@
 """How long a search may go on."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import MAX_DEPTH, MAX_NODES, MAX_SECONDS, real_number, whole_number
@@ -78,6 +78,13 @@ class Limit:
     @property
     def is_endless(self) -> bool:
         return not (self.is_timed or self.depth or self.nodes or self.soft_nodes)
+
+    def shared_among(self, threads: int) -> "Limit":
+        """Each thread's part of the nodes."""
+        if threads == 1:
+            return self
+        nodes, soft_nodes = (count and max(count // threads, 1) for count in (self.nodes, self.soft_nodes))
+        return replace(self, nodes=nodes, soft_nodes=soft_nodes)
 
     def __str__(self) -> str:
         parts = [

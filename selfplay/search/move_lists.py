@@ -4,7 +4,6 @@ from selfplay.rules.compiled import NotedMoves
 from selfplay.search.expected_value import ExpectedValueSearch
 
 _RANKS_PER_RESULT = 2.0**40
-_KEPT_MOVES = 5
 
 
 def list_root_moves(search: ExpectedValueSearch) -> None:
@@ -33,7 +32,7 @@ def sort_by_rank(search: ExpectedValueSearch, moves: NotedMoves) -> None:
             place -= 1
         bring_forward(moves, at, place)
     if search.techniques.late_moves:
-        moves.count = min(moves.count, _KEPT_MOVES)
+        moves.count = min(moves.count, search.constants.kept_moves)
 
 
 def try_first(moves: NotedMoves, move: int) -> None:

@@ -2,19 +2,22 @@
 
 import math
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from selfplay.evaluation.evaluator import Evaluator
+from selfplay.evaluation.search_constants import CONSTANTS
 from selfplay.native.primitives import is_raised, seconds_now, struct_at
 from selfplay.native.random import Random
-from selfplay.native.structs import Byte, Span, Struct
-from selfplay.rules.compiled import Facts, NotedMoves, Rules
+from selfplay.native.structs import Byte, Span, Struct, array
+from selfplay.rules.compiled import MOST_STRUCTURES, Facts, NotedMoves, Rules
 from selfplay.rules.contract import Moves, State
 from selfplay.search.scores import MAX_PLY
 from selfplay.search.techniques import Techniques
 
 # The clock and the stop flag are read this often: enough to keep to one millisecond with a slow Eval.
 _NODES_BETWEEN_CHECKS = 64
-WORDS_PER_MOVE = 5  # of a frame's scratch space: the move, its gain, kind and rank, and its place in `tried`
+WORDS_PER_MOVE = 6  # of a frame's scratch space: the move, its gain, kind, rank and history, and its place in `tried`
+NULL_MOVE = -1  # as a kind of move
 
 
 class Frame(Facts):
@@ -26,16 +29,33 @@ class Frame(Facts):
     pv_length: int
     tried: Span[int]  # indices into `moves`
     tried_count: int
+    histories: Span[int]  # of each move
 
-    hash_move: int  # These three are packed.
+    hash_move: int  # These four are packed.
     excluded_move: int  # in a singular search
     killer: int
+    early_killer: int  # if it was tried before quiet moves were generated
     stage: int  # of move generation
-    wants_quiet: bool
-    played_kind: int  # of the move being searched from here; -1 for a null move
+    waiting: int  # how many generated moves are still to be tried
+    played_kind: int  # of the move being searched from here
+    reduction: int  # of that move
+    cutoffs: int  # among this position and its siblings
     raw_eval: int
     static_eval: int
+    corrections: Span[int] = array(MOST_STRUCTURES + 1)
+    wants_quiet: bool
     is_improving: bool
+    was_pv: bool  # whether the position is or has been on the principal variation
+
+
+class Constants(Struct):
+    """A whole number for each of the search's constants."""
+
+    __annotations__ = dict.fromkeys(CONSTANTS, int)
+
+    if TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> int: ...
 
 
 class Searcher(Struct):
@@ -55,13 +75,14 @@ class Searcher(Struct):
     frames: Span[Frame]
     keys: Span[int]
     earlier_keys: int
-    states: Span[Byte]  # These three are the memory that the frames share out.
+    states: Span[Byte]  # These four are the memory that the frames share out.
     lists: Span[NotedMoves]
     words: Span[int]
     allowed: Moves  # if not empty, the only moves to consider at the root
 
     plain: bool
     techniques: Techniques
+    constants: Constants
     max_depth: int
     soft_nodes: int
     max_nodes: int
@@ -83,7 +104,12 @@ class Searcher(Struct):
 
     def start(self) -> None:
         self.started = seconds_now()
-        self.nodes = self.next_check = self.depth = self.plies_to_ending = self.best_line_length = 0
+        self.nodes = 0
+        self.restart()
+
+    def restart(self) -> None:
+        """From depth 1, within what is left of the same limit."""
+        self.next_check = self.depth = self.plies_to_ending = self.best_line_length = 0
         self.is_stopped = False
         self.rules.inspect(self.frames[0].state, self.frames[0])
         self.keys[self.earlier_keys] = self.frames[0].key
@@ -151,4 +177,5 @@ def lay_out_frames(searcher: Searcher) -> None:
         moves.kinds = own[2 * room : 3 * room]
         moves.ranks = own[3 * room : 4 * room]
         frame.tried = own[4 * room : 5 * room]
-        frame.pv = own[5 * room :]
+        frame.histories = own[5 * room : 6 * room]
+        frame.pv = own[6 * room :]

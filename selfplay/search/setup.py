@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from selfplay.evaluation.model import Model
+from selfplay.evaluation.search_constants import CONSTANTS
 from selfplay.native.build import build, lazily_built
 from selfplay.native.random import Random
 from selfplay.native.stopping import Stop
@@ -20,7 +21,7 @@ from selfplay.search.expected_value import ExpectedValueSearch, Outcome
 from selfplay.search.limit import Limit
 from selfplay.search.scale import search_scale
 from selfplay.search.scores import MAX_PLY
-from selfplay.search.searcher import WORDS_PER_MOVE, Frame, Searcher, lay_out_frames
+from selfplay.search.searcher import WORDS_PER_MOVE, Constants, Frame, Searcher, lay_out_frames
 from selfplay.search.techniques import chosen_techniques
 from selfplay.storage.limits import MAX_DEPTH, MAX_HASH_MEGABYTES, MAX_NODES, real_number
 
@@ -40,7 +41,8 @@ def new_searcher(model: Model, hash_megabytes: float, stop: Stop) -> Searcher:
     hash_megabytes = real_number("the hash size in MB", hash_megabytes, 0.001, MAX_HASH_MEGABYTES)
     searcher = new_alpha_beta(model, hash_megabytes) if suits_alpha_beta(game) else _new_expected_value_search(model)
     searcher.rules = game.rules
-    searcher.evaluator = model.new_evaluator()
+    searcher.evaluator = model.new_incremental_evaluator()
+    searcher.constants = Constants(**{name: one.default for name, one in CONSTANTS.items()} | model.search)
     searcher.random = Random()
     searcher.scale = search_scale(model)
     searcher.is_logistic = model.link == "logistic"

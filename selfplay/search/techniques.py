@@ -17,6 +17,7 @@ class Techniques(Struct):
     star1: bool  # These two prune at expectiminimax's chance nodes.
     star2: bool
     endgame: bool  # only for a game that has the hook `moves_left`
+    repetition: bool  # only for a game that has the hook `can_return`
     # The selective techniques, which a game must ask for.
     null_move: bool
     futility: bool
@@ -25,6 +26,7 @@ class Techniques(Struct):
     exchanges: bool
     extensions: bool
     correction: bool
+    probcut: bool
 
 
 NAMES = tuple(fields_of(Techniques))
@@ -38,5 +40,6 @@ def chosen_techniques(game: Game, without: Iterable[str], plain: bool) -> Techni
         if name not in NAMES:
             raise SelfplayError(unknown("search technique", name, NAMES))
     dropped += [] if game.hooks.moves_left else ["endgame"]
+    dropped += [] if game.hooks.can_return else ["repetition"]
     wanted = _PLAIN if plain else (*_FOR_EVERY_GAME, *game.hooks.selective)
     return Techniques(**{name: name not in dropped for name in wanted})

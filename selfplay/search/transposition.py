@@ -1,15 +1,22 @@
-"""The transposition table, in buckets of two entries."""
+"""The transposition table, which threads share without locks.
 
-from selfplay.native.primitives import prefetch
+A slot is two words, each written whole. The key's check is stored XORed with the other word, so a slot that two
+threads wrote at once matches no position (Hyatt and Mann, 2002).
+
+    data:   score (32 bits) | hash move (16) | depth + 1 (8) | age (5) | was on the PV (1) | bound (2)
+    guard:  check (32 bits) | Eval (32)
+"""
+
+from selfplay.native.primitives import clear, inline, prefetch
 from selfplay.native.random import mix
-from selfplay.native.structs import Block, Byte, Int8, Int32, Span, Struct, UInt16, size_of
+from selfplay.native.structs import Block, Span, Struct, size_of
 
-# The kinds of score. Zero marks an empty entry.
-LOWER_BOUND, UPPER_BOUND, EXACT = 1, 2, 3
+NO_BOUND, LOWER_BOUND, UPPER_BOUND, EXACT = range(4)  # An entry with no bound only caches Eval.
 NO_MOVE = 0xFFFF
 NO_EVAL = -(2**31)
-_BUCKET = 2  # entries
-_AGES = 64
+_BUCKET = 2  # slots
+_AGES = 32
+_LOW_HALF = 0xFFFFFFFF
 
 
 def pack_move(move: int) -> int:
@@ -18,62 +25,89 @@ def pack_move(move: int) -> int:
 
 
 class Entry(Struct):
-    check: Int32  # the half of the key that did not choose the bucket
-    score: Int32
-    raw_eval: Int32
-    move: UInt16  # the hash move, packed
-    depth: Int8
-    age_and_bound: Byte
+    """What a slot holds, unpacked."""
 
-    def bound(self) -> int:
-        return self.age_and_bound & 3
+    is_known: bool
+    was_pv: bool
+    score: int
+    raw_eval: int
+    move: int  # packed
+    depth: int
+    bound: int
+
+
+class Slot(Struct):
+    data: int
+    guard: int
+
+
+def _matches(data: int, guard: int, key: int) -> bool:
+    return ((guard ^ key ^ data ^ data << 32) >> 32 == 0) & (data != 0)
+
+
+def _depth_of(data: int) -> int:
+    return (data >> 8 & 0xFF) - 1
 
 
 class TranspositionTable(Struct):
-    entries: Span[Entry]
-    age: int
+    slots: Span[Slot]
+    searches: int  # since it was cleared
 
-    def _bucket(self, key: int) -> Span[Entry]:
-        first = ((key & 0xFFFFFFFF) * (len(self.entries) >> 1) >> 32) * _BUCKET
-        return self.entries[first:]
+    def _bucket(self, key: int) -> Span[Slot]:
+        return self.slots[((key & _LOW_HALF) * (len(self.slots) >> 1) >> 32) * _BUCKET :]
 
     def prefetch(self, key: int) -> None:
         prefetch(self._bucket(key)[0])
 
-    def holds(self, entry: Entry, key: int) -> bool:
-        return entry.check == key >> 32 and entry.bound() != 0
+    @inline
+    def probe(self, key: int, entry: Entry) -> None:
+        bucket = self._bucket(key)
+        slot = bucket[_matches(bucket[1].data, bucket[1].guard, key)]
+        data = slot.data
+        guard = slot.guard
+        entry.is_known = _matches(data, guard, key)
+        data = data if entry.is_known else NO_MOVE << 16
+        entry.raw_eval = guard << 32 >> 32 if entry.is_known else NO_EVAL
+        entry.score = data >> 32
+        entry.move = data >> 16 & 0xFFFF
+        entry.depth = _depth_of(data)
+        entry.was_pv = bool(data & 4)
+        entry.bound = data & 3
 
-    def find(self, key: int) -> Entry:
-        """The position's entry or, if it has none, the one to overwrite: the shallowest and oldest."""
+    def _age_of(self, data: int) -> int:
+        return self.searches - (data >> 3) & _AGES - 1
+
+    def _slot_for(self, key: int) -> Slot:
+        """The position's own or, if it has none, the shallowest and oldest. It has no branches to mispredict."""
         bucket = self._bucket(key)
         first = bucket[0]
         second = bucket[1]
-        check = key >> 32
-        # Worked out without branches, as the processor could not guess them while it waits for memory.
-        is_cheaper = (self._replacement_priority(second) < self._replacement_priority(first)) & (first.check != check)
-        return bucket[(second.check == check) | is_cheaper]
+        is_cheaper = self._priority(second.data) < self._priority(first.data)
+        is_elsewhere = not _matches(first.data, first.guard, key)
+        return bucket[_matches(second.data, second.guard, key) | is_cheaper & is_elsewhere]
 
-    def _replacement_priority(self, entry: Entry) -> int:
-        return entry.depth + 2 * (entry.bound() != 0) - 4 * (self.age - (entry.age_and_bound >> 2) & _AGES - 1)
+    def _priority(self, data: int) -> int:
+        return _depth_of(data) - 4 * self._age_of(data) - 4 * _AGES * (data == 0)
 
-    def store(
-        self, entry: Entry, key: int, depth: int, bound: int, score: int, raw_eval: int, packed_move: int
-    ) -> None:
-        is_same = self.holds(entry, key)
-        if packed_move != NO_MOVE or not is_same:
-            entry.move = packed_move
-        if is_same and bound != EXACT and depth + 4 <= entry.depth and entry.age_and_bound >> 2 == self.age:
-            return
-        entry.check = key >> 32
-        entry.score = score
-        entry.raw_eval = raw_eval
-        entry.depth = depth
-        entry.age_and_bound = self.age << 2 | bound
+    def store(self, key: int, depth: int, bound: int, score: int, raw_eval: int, move: int, was_pv: bool) -> None:
+        slot = self._slot_for(key)
+        old = slot.data
+        is_same = _matches(old, slot.guard, key)
+        if is_same and move == NO_MOVE:
+            move = old >> 16 & 0xFFFF
+        data = score << 32 | move << 16 | depth + 1 << 8 | (self.searches & _AGES - 1) << 3 | was_pv << 2 | bound
+        if is_same and bound != EXACT and depth + 4 + 2 * was_pv <= _depth_of(old) and self._age_of(old) == 0:
+            data = old & ~(0xFFFF << 16) | move << 16
+        slot.data = data
+        slot.guard = (key ^ data ^ data << 32) & ~_LOW_HALF | raw_eval & _LOW_HALF
 
-    def next_age(self) -> None:
-        self.age = (self.age + 1) % _AGES
+    def clear(self) -> None:
+        """A table that was never used is left untouched, so that the system need not supply its memory yet."""
+        if self.searches:
+            clear(self.slots)
+        self.searches = 0
 
 
 def new_table(megabytes: float) -> TranspositionTable:
-    buckets = max(int(megabytes * 2**20) // (_BUCKET * size_of(Entry)), 1)
-    return TranspositionTable(entries=Block(Entry, buckets * _BUCKET))
+    buckets = max(int(megabytes * 2**20) // (_BUCKET * size_of(Slot)), 1)
+    return TranspositionTable(slots=Block(Slot, buckets * _BUCKET))

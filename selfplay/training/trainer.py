@@ -33,7 +33,6 @@ _log = logging.getLogger("selfplay")
 
 VALIDATION_SHARE = 20  # One game in so many is never trained on.
 # Each fit starts from the last, so none needs to finish the job.
-_FIT_STEPS = 60
 _FIT_TOLERANCE = 0.05
 _INCREMENTAL_FIT_STEPS = 8
 
@@ -234,7 +233,7 @@ class Trainer:
             freeze=settings.freeze,
             estimator=settings.estimator,
             tol=_FIT_TOLERANCE,
-            max_iter=_INCREMENTAL_FIT_STEPS if recipe.incremental else _FIT_STEPS,
+            max_iter=_INCREMENTAL_FIT_STEPS if recipe.incremental else recipe.fit_steps,
             incremental=recipe.incremental,
         )
 

@@ -8,17 +8,17 @@ import numpy as np
 
 from selfplay.evaluation.model import Model
 from selfplay.native.build import lazily_built
-from selfplay.native.primitives import struct_at
+from selfplay.native.primitives import local, struct_at
 from selfplay.native.stopping import new_stop
 from selfplay.native.structs import Byte, Float32, Int32, Span, Struct
 from selfplay.regression.rows import Samples
 from selfplay.rules.contract import State
 from selfplay.search.context import AlphaBeta
 from selfplay.search.limit import Limit
-from selfplay.search.scores import from_stored, is_decided, payoff_of
+from selfplay.search.scores import is_decided, payoff_of
 from selfplay.search.searcher import as_result
 from selfplay.search.setup import new_searcher, set_limit
-from selfplay.search.transposition import LOWER_BOUND, NO_MOVE, UPPER_BOUND, pack_move
+from selfplay.search.transposition import LOWER_BOUND, NO_MOVE, UPPER_BOUND, Entry, pack_move
 from selfplay.storage.errors import SelfplayError
 
 _ONE_ROOT_IN = 4  # of the positions that the other targets would use
@@ -49,17 +49,18 @@ def _keep(search: AlphaBeta, ply: int, score: int, found: _Found) -> None:
 
 def _walk(search: AlphaBeta, ply: int, found: _Found) -> None:
     frame = search.frames[ply]
-    entry = search.table.find(frame.key)
-    if found.count == found.room or ply > search.depth or not search.table.holds(entry, frame.key) or entry.depth < 1:
+    entry = local(Entry)
+    search.probe(ply, entry)
+    if found.count == found.room or ply > search.depth or entry.depth < 1:
         return
-    score = from_stored(entry.score, ply)
+    score = entry.score
     moves = frame.moves
     search.rules.moves(frame.state, moves)
     search.rules.note(frame.state, moves, 0)
     is_quiet = not frame.in_check
     for at in range(moves.count):
         is_quiet &= not (entry.move != NO_MOVE and pack_move(moves.items[at]) == entry.move and moves.gains[at] > 0)
-    if is_quiet and entry.bound() & (LOWER_BOUND if search.evaluate(frame) < score else UPPER_BOUND):
+    if is_quiet and entry.bound & (LOWER_BOUND if search.evaluate(frame) < score else UPPER_BOUND):
         _keep(search, ply, score, found)
     for move in moves.items[: moves.count]:
         search.advance(ply, move)

@@ -112,4 +112,4 @@ def test_a_finished_game_has_no_move():
 
 def test_the_search_fingerprint():
     """A change that is meant to play better updates this number, and quotes a match. Any other leaves it alone."""
-    assert bench(load_model("chess/textbook"), depth=8).nodes == 114_286
+    assert bench(load_model("chess/textbook"), depth=8).nodes == 195_073

@@ -9,11 +9,14 @@ from selfplay.games.chess.board import (
     ORDINARY,
     PAWN,
     QUEEN,
+    ROOK,
     WHITE,
     Board,
     diagonal_sliders,
     is_promotion,
+    key,
     key_after,
+    make_move,
     occupied,
     origin_of,
     special_of,
@@ -28,6 +31,8 @@ from selfplay.rules.contract import Hooks
 
 # These only order and prune moves. They never enter Eval, and are the same for every model.
 _SEE_VALUES = Table(int, (0, 100, 300, 300, 500, 900, 0))
+_PAWN_THREAT = 10_000  # on the scale of history
+_ODD_NUMBER = Squares(0xD6E8FEB86659FD93)
 
 
 def gain(board: Board, move: int) -> int:
@@ -42,6 +47,27 @@ def gain(board: Board, move: int) -> int:
 def kind(board: Board, move: int) -> int:
     """The colour, the piece and where it goes."""
     return (6 * board.side + board.squares[origin_of(move)] - PAWN) * 64 + target_of(move)
+
+
+def promise(board: Board, move: int) -> int:
+    """A piece should leave a square that a pawn attacks, and not go to one."""
+    attacked = pawn_attacks(board.pieces[PAWN] & board.colours[1 - board.side], 1 - board.side)
+    escapes = int(origin_of(move) in attacked) - (target_of(move) in attacked)
+    return _PAWN_THREAT * escapes * (origin_of(move) not in board.pieces[PAWN])
+
+
+def piece_structure(board: Board, among: Squares) -> int:
+    """A hash of where some pieces stand, pawns aside."""
+    pieces = among & occupied(board) & ~board.pieces[PAWN]
+    return int(pieces * _ODD_NUMBER + (pieces & (board.pieces[KNIGHT] | board.pieces[ROOK])))
+
+
+def can_return(board: Board, earlier: Board) -> bool:
+    moved = board.colours[board.side] ^ earlier.colours[board.side]
+    if board.colours[1 - board.side] != earlier.colours[1 - board.side] or len(moved) != 2:
+        return False
+    move = make_move(lowest(moved & board.colours[board.side]), lowest(moved & ~board.colours[board.side]), ORDINARY)
+    return key_after(board, move) == key(earlier) and is_legal(board, move)
 
 
 def _slider_attackers(board: Board, square: int, blockers: Squares) -> Squares:
@@ -111,6 +137,13 @@ HOOKS = Hooks(
     kinds=2 * 6 * 64,
     butterfly_bits=12,  # the origin and the target
     draw_warning_plies=80,
+    promise=promise,
+    can_return=can_return,
     structure=lambda board: int(board.pawn_key),
-    selective=("null_move", "futility", "late_moves", "reductions", "exchanges", "extensions", "correction"),
+    more_structures=(
+        lambda board: piece_structure(board, board.colours[WHITE]),
+        lambda board: piece_structure(board, board.colours[BLACK]),
+        lambda board: piece_structure(board, ~straight_sliders(board)),
+    ),
+    selective=("null_move", "futility", "late_moves", "reductions", "exchanges", "extensions", "correction", "probcut"),
 )
