@@ -224,7 +224,8 @@ def _hook_entries(game: "Game") -> list[Callable[..., Any]]:
 
 def _position_entries(game: "Game") -> list[Callable[..., Any]]:
     own = game.state
-    first, second, third, fourth = (*game.hooks.structures, *MOST_STRUCTURES * [lambda state: 0])[:MOST_STRUCTURES]
+    unused: list[Callable[[Any], int]] = MOST_STRUCTURES * [lambda state: 0]
+    first, second, third, fourth = [*game.hooks.structures, *unused][:MOST_STRUCTURES]
     is_one_move_away = game.hooks.can_return or (lambda state, earlier: False)
 
     def structures(state: State, hashes: Span[int]) -> None:
