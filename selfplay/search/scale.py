@@ -29,7 +29,7 @@ def search_scale(model: Model) -> float:
     if model.stated_scale is not None and not is_suspect:
         return model.scale
     if model not in _inferred:
-        _inferred[model] = _spread(model) / _usual_spread(model) or model.scale
+        _inferred[model] = spread_of(model) / _usual_spread(model) or model.scale
     inferred = _inferred[model]
     game = model.game
     if model.stated_scale is None and game.is_duel and not (game.probability or game.observe):
@@ -41,13 +41,13 @@ def search_scale(model: Model) -> float:
 
 def _usual_spread(model: Model) -> float:
     textbook = textbook_model(model.game)
-    if textbook and textbook.stated_scale and textbook.link == model.link and (spread := _spread(textbook)):
+    if textbook and textbook.stated_scale and textbook.link == model.link and (spread := spread_of(textbook)):
         return spread / textbook.scale
     return _USUAL_LOG_ODDS if model.link == "logistic" else _USUAL_SHARE_OF_PAYOFF * model.game.max_payoff
 
 
-def _spread(model: Model) -> float:
-    """The root mean square of Eval."""
+def spread_of(model: Model) -> float:
+    """The root mean square of Eval, over the same random positions for any model of the game."""
     evaluator = model.new_evaluator()
     states = random_states(model.game, _POSITIONS * _PLIES_APART)[::_PLIES_APART]
     positions = [position_from(model.game, state) for state in states]
