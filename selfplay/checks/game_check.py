@@ -10,6 +10,7 @@ from selfplay.checks.game_laws import LAWS, Broken, require
 from selfplay.evaluation.groups import load_groups
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
+from selfplay.evaluation.model_file import textbook_model
 from selfplay.native.structs import bytes_of
 from selfplay.rules.contract import Game
 from selfplay.rules.grid import Grid
@@ -42,6 +43,7 @@ def check_game(game: Game, plies: int = _PLIES, seed: int = 0) -> list[str]:
     """
     random = np.random.default_rng(seed)
     game.rules  # noqa: B018 (An error in compiling belongs to no position.)
+    textbook_model(game)  # It raises for a weight that has no term.
     endings: list[Position] = []
     while len(endings) < _LEAST_GAMES or sum(last.plies + 1 for last in endings) < plies:
         endings.append(_play_lawfully(game, random))

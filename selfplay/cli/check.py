@@ -41,7 +41,9 @@ def command(
     elif holds_game(file):
         own = load_game(file)
         passed = check_game(own)
-        emit(as_json, {"game": own.name, "passed": passed}, "\n  ".join([f"{file} keeps these rules:", *passed]))
+        text = "\n  ".join([f"{file} keeps these rules:", *passed])
+        hints = [f"\nTo check the features: selfplay check {name} --game {file}" for name in own.own_features]
+        emit(as_json, {"game": own.name, "passed": passed}, text + "".join(hints))
     else:
         model, report = check_features(file, game, base)
         document = {"game": model.game.name, "base": model.name} | dataclasses.asdict(report)

@@ -198,10 +198,6 @@ class Model:
             )
         return self._for_edits[game]
 
-    def check_game(self, position: Position) -> None:
-        if self.for_position(position) is not self:
-            raise SelfplayError(f"{self.name} is a model of another text of {self.game.name}; use model.for_game(game)")
-
     def with_layout(self, layout: Layout) -> "Model":
         """The same weights among other features. A term that is new, or has changed its shape, starts at zero."""
         vector = np.zeros(layout.column_count)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from selfplay.evaluation.carrying import tell_of_edit
-from selfplay.evaluation.groups import built_in_groups, load_group
+from selfplay.evaluation.groups import built_in_groups, load_group, load_groups
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_format import parse_document, reference_to
@@ -46,6 +46,10 @@ def load_model(name: PathText | Model) -> Model:
     game, _, kind = text.rpartition("/")
     if kind.lower() == "zero" and names_a_game(game):
         return zero_model(load_game(game))
+    if kind.lower() == "textbook" and names_a_game(game) and (textbook := textbook_model(load_game(game))):
+        return textbook
+    if kind.lower() == "textbook" and game.lower().endswith(".py"):
+        raise SelfplayError('it declares no textbook weights; give Game a textbook={"group.term": weight, ...}', game)
     if text.lower() in bundled_models():
         return read_model(BUNDLED / "models" / f"{text.lower()}.json", text.lower())
     if names_a_game(game) and not game.lower().endswith(".py"):
@@ -61,8 +65,23 @@ def bundled_models() -> list[str]:
 def textbook_model(game: Game) -> Model | None:
     """The game's hand-designed model, if it has one."""
     name = f"{game.name}/textbook"
+    if game.textbook:
+        return _declared_textbook(game, name)
     is_bundled = game.is_built_in and name in bundled_models()
     return read_model(BUNDLED / "models" / f"{name}.json", name) if is_bundled else None
+
+
+def _declared_textbook(game: Game, name: str) -> Model:
+    weights = {str(weight): value for weight, value in game.textbook.items()}
+    scale = weights.pop("scale", None)
+    try:
+        everything = Layout(game, load_groups(game, built_in_groups(game)))
+        Model(everything).with_weights(weights)  # A wrong name is then answered with all the right ones.
+        used = {weight.partition(".")[0].strip().lower() for weight in weights}
+        layout = Layout(game, [group for group in everything.groups if group.name in used])
+        return Model(layout, link=game.recipe.link, scale=scale, name=name).with_weights(weights)
+    except SelfplayError as error:
+        raise SelfplayError(f"in the textbook weights: {error.cause}", getattr(game.source, "path", None)) from None
 
 
 def with_named_edit(model: Model) -> Model:

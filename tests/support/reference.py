@@ -23,8 +23,12 @@ they fit together.
 This page is made from the source's docstrings and comments by `python -m tests.support.reference`.
 """
 MISSING = "Not yet described."
-# The loader sets these, or only a built-in game does.
-INTERNAL = {"Game": {"source", "own_features", "vocabulary", "variant_of", "rules", "part", "is_built_in"}}
+# Only the loader, the search or a built-in game has a use for these.
+INTERNAL = {
+    "Game": {"source", "own_features", "vocabulary", "variant_of", "rules", "part", "is_built_in", "team_count"},
+    "Hooks": {"structures"},
+    "Random": {"position", "seed", "bits"},
+}
 
 
 @functools.cache

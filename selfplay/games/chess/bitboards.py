@@ -9,6 +9,7 @@ from selfplay.native.structs import Byte, Table
 
 FILE_A, FILE_H = Squares(0x0101010101010101), Squares(0x8080808080808080)
 RANK_1, RANK_8 = Squares(0xFF), Squares(0xFF << 56)
+# The set of b1, a2 and their like. On the turned board that Black sees, these are the dark squares.
 LIGHT_SQUARES = Squares(0x55AA55AA55AA55AA)
 EVERYWHERE = Squares(-1)
 
@@ -100,24 +101,29 @@ _slide = _by_pext if has_fast_pext() else _hyperbola
 
 
 def bishop_attacks(square: int, occupied: Squares) -> Squares:
+    """What a bishop on the square attacks, up to and including the first occupied square each way."""
     rising = _slide(square, occupied, _RISING[square], _RISING_PLACES[square])
     return rising | _slide(square, occupied, _FALLING[square], _FALLING_PLACES[square])
 
 
 def rook_attacks(square: int, occupied: Squares) -> Squares:
+    """What a rook on the square attacks, up to and including the first occupied square each way."""
     along_rank = Squares(_LINE_ATTACKS[256 * file(square) + int(occupied >> (square & 56) & 255)]) << (square & 56)
     return _slide(square, occupied, _FILES[square], rank(square)) | along_rank
 
 
 def queen_attacks(square: int, occupied: Squares) -> Squares:
+    """What a queen on the square attacks, up to and including the first occupied square each way."""
     return bishop_attacks(square, occupied) | rook_attacks(square, occupied)
 
 
 def knight_attacks(square: int) -> Squares:
+    """The squares a knight's move away."""
     return _KNIGHT_ATTACKS[square]
 
 
 def king_attacks(square: int) -> Squares:
+    """The squares that touch this one."""
     return _KING_ATTACKS[square]
 
 

@@ -22,23 +22,23 @@ _FULL_PHASE = 24  # a knight or bishop counts 1, a rook 2 and a queen 4
 class Army(Side):
     """One colour's pieces, and the squares that they attack."""
 
-    pawns: Squares
-    knights: Squares
-    bishops: Squares
-    rooks: Squares
-    queens: Squares
-    pieces: Squares  # all of them, pawns and king too
-    occupied: Squares  # by either colour
-    king: int  # a square
+    pawns: Squares  # the squares of this side's pawns
+    knights: Squares  # the squares of this side's knights
+    bishops: Squares  # the squares of this side's bishops
+    rooks: Squares  # the squares of this side's rooks
+    queens: Squares  # the squares of this side's queens
+    pieces: Squares  # all of this side's men, pawns and king too
+    occupied: Squares  # the pieces and pawns of both colours
+    king: int  # a square, not a set; `only(us.king)` is the set
 
-    by_pawns: Squares
-    by_knights: Squares
-    by_bishops: Squares
-    by_rooks: Squares
-    by_queens: Squares
-    by_king: Squares
-    attacks: Squares
-    attacks_twice: Squares
+    by_pawns: Squares  # the squares that its pawns attack
+    by_knights: Squares  # the squares that its knights attack
+    by_bishops: Squares  # the squares that its bishops attack
+    by_rooks: Squares  # the squares that its rooks attack
+    by_queens: Squares  # the squares that its queens attack
+    by_king: Squares  # the squares that its king attacks
+    attacks: Squares  # the squares that any of its pieces or pawns attacks, its own included
+    attacks_twice: Squares  # those that two or more attack
 
     _is_reflection: bool
     _original: "Army"

@@ -32,7 +32,7 @@ def card_chance(us: Hand, card: int) -> float:
 
 
 def trick_chance(us: Hand) -> float:
-    """The same for a card that we have on the table. An opponent who can beat it will, unless the bid is just made."""
+    """How likely our card on the table is to win. An opponent who can beat it will, unless the bid is just made."""
     if not us.is_winning:
         return 0.0
     by_left = _chance_to_duck(us, us.left, us.left_needs) if us.place == us.cards_on_table - 1 else 1.0

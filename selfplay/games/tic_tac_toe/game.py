@@ -14,7 +14,8 @@ from selfplay.storage.errors import SelfplayError
 
 GRID = Grid(3, 3, symmetry="square")
 BOARD = Squares(0b111_111_111)
-LINES = Table(Squares, map(Squares, (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)))  # an octal digit a row
+# The eight winning lines, each a set of cells. An octal digit is a row.
+LINES = Table(Squares, map(Squares, (0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124)))
 
 
 class Board(State):
