@@ -45,6 +45,7 @@ def command(
     values_shown = {name: value * unit.factor for name, value in values.items()}
     document |= {"scale": loaded.scale * unit.factor, "unit": unit.name}
     summarise = loaded.game.part("summary.summarise", None)
+    summary: dict[str, dict[str, float]]
     title, summary = summarise(loaded) if summarise and term is None else ("", {})
     document |= {"summary": summary} if summary else {}
     worths = [piece_table(loaded, values), _summary_table(title, summary)]
