@@ -10,14 +10,16 @@ This file has only the rules. The drawing, the notation and the pattern features
 
     selfplay check examples/connect_four.py
     selfplay train examples/connect_four.py --out runs/four --minutes 5
+    selfplay train examples/connect_four.py:width=8,line=5
 """
 
 from selfplay.vocabulary import Game, Grid, Int8, Moves, Span, State, array
 
 WIDTH, HEIGHT = 7, 6
+LINE = 4
 CELLS = WIDTH * HEIGHT
 GRID = Grid(WIDTH, HEIGHT, symmetry="mirror")
-LINES = GRID.lines(4)
+LINES = GRID.lines(LINE)
 
 
 class Board(State):
@@ -29,8 +31,11 @@ class Board(State):
 
 def has_won(board: Board, seat: int) -> bool:
     cells, disc = board.cells, seat + 1
-    for a, b, c, d in LINES:
-        if cells[a] & cells[b] & cells[c] & cells[d] == disc:
+    for line in LINES:
+        shared = disc
+        for cell in line:
+            shared &= cells[cell]
+        if shared:
             return True
     return False
 

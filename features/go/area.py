@@ -1,11 +1,12 @@
 """The count as it stands: stones, the empty points that they claim, and komi. And how far in our stones are."""
 
 from selfplay.vocabulary import COUNT, Squares, Terms, features, table, tapered
-from selfplay.vocabulary.go import Stones
+from selfplay.vocabulary.go import GRID, Stones
 
 TERM = tapered(COUNT)
-ENDS = Squares(0b100000001)
-NEXT_TO_ENDS = Squares(0b010000010)
+WIDTH = GRID.width
+ENDS = Squares(1 | 1 << WIDTH - 1)
+NEXT_TO_ENDS = Squares(2 | 1 << WIDTH - 2)
 
 
 @features(stone=TERM, territory=TERM, komi=TERM, to_move=TERM, line=tapered(table(["first", "second"])))
@@ -15,7 +16,7 @@ def area(us: Stones, them: Stones, f: Terms) -> None:
     f.komi += us.komi
     f.to_move += us.to_move
     first = second = 0
-    for row in range(9):
+    for row in range(WIDTH):
         columns = us.rows[row]
         first += len(columns if row in ENDS else columns & ENDS)
         if row not in ENDS:

@@ -3,9 +3,11 @@
 from selfplay.vocabulary import patterns
 from selfplay.vocabulary.go import GRID, Stones
 
+WIDTH = GRID.width
+
 
 def stone_on(us: Stones, them: Stones, point: int) -> int:
-    return (point % 9 in us.rows[point // 9]) + 2 * (point % 9 in them.rows[point // 9])
+    return (point % WIDTH in us.rows[point // WIDTH]) + 2 * (point % WIDTH in them.rows[point // WIDTH])
 
 
 places = patterns(GRID, stone_on, {"point": GRID.blocks(1, 1), "square": GRID.blocks(2, 2)})

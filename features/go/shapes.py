@@ -8,7 +8,9 @@ from selfplay.evaluation.terms import Axis, Term
 from selfplay.native.structs import Table, UInt16
 from selfplay.rules.grid import Grid
 from selfplay.vocabulary import Terms, features
-from selfplay.vocabulary.go import Stones
+from selfplay.vocabulary.go import GRID, Stones
+
+WIDTH = GRID.width
 
 
 def square(width: int) -> tuple[Term, Table[int]]:
@@ -26,16 +28,16 @@ BASE_THREE = Table(int, (int(f"{bits:03b}", 3) for bits in range(8)))
 
 @features(two=SMALL, three=LARGE, once=True)
 def shapes(us: Stones, them: Stones, f: Terms) -> None:
-    for column in range(8):
+    for column in range(WIDTH - 1):
         below = strip(us, them, 0, column, 0b11)
-        for row in range(1, 9):
+        for row in range(1, WIDTH):
             above = strip(us, them, row, column, 0b11)
             f.two[SMALL_ENTRIES[9 * below + above]] += 1
             below = above
-    for column in range(7):
+    for column in range(WIDTH - 2):
         below = strip(us, them, 0, column, 0b111)
         middle = strip(us, them, 1, column, 0b111)
-        for row in range(2, 9):
+        for row in range(2, WIDTH):
             above = strip(us, them, row, column, 0b111)
             f.three[LARGE_ENTRIES[729 * below + 27 * middle + above]] += 1
             below = middle

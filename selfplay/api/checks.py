@@ -1,6 +1,7 @@
 """Checking a user's file, whether it holds features or a game."""
 
 import ast
+import os
 import re
 
 from selfplay.checks.group_check import GroupReport, check_group
@@ -9,7 +10,7 @@ from selfplay.evaluation.groups import Group, built_in_groups, load_group, load_
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import bundled_models, load_model
 from selfplay.rules.contract import Game
-from selfplay.rules.loader import built_in_games, load_game
+from selfplay.rules.loader import built_in_games, load_game, names_a_game
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, read_text
@@ -21,7 +22,9 @@ _VOCABULARY = re.compile(r"^\s*(?:from|import)\s+selfplay\.vocabulary\.(\w+)", r
 
 
 def holds_game(path: PathText) -> bool:
-    """Whether the file makes a `Game(...)`."""
+    """Whether the file makes a `Game(...)`, or is named as only a game can be: with parameters, or not as Python."""
+    if names_a_game(os.fspath(path)) and not os.fspath(path).lower().endswith(".py"):
+        return True
     try:
         calls = [node.func for node in ast.walk(ast.parse(read_text(path))) if isinstance(node, ast.Call)]
     except (SyntaxError, ValueError, RecursionError, MemoryError):

@@ -13,7 +13,7 @@ from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
 from selfplay.rules.contract import Game, Recipe
 from selfplay.rules.edits import have_same_code
-from selfplay.rules.loader import load_game
+from selfplay.rules.loader import load_game, name_to_load
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.progress import Callback, reporter
@@ -213,7 +213,7 @@ def changed_recipe(
 
 def command_line(command: str, game: Game, options: dict[str, Any]) -> str:
     """The command line for these settings, less the budget and the folder."""
-    words = ["selfplay", command, game.source.path if game.source else game.name]
+    words = ["selfplay", command, name_to_load(game)]
     for name, value in options.items():
         if value is not None and value is not False and value != ():
             words += [f"--{name.rstrip('_').replace('_', '-')}", *[_option_text(value)] * (value is not True)]

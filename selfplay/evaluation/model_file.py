@@ -1,5 +1,6 @@
 """Finds a model by its name, and reads it."""
 
+import dataclasses
 import json
 import os
 from pathlib import Path
@@ -16,7 +17,9 @@ from selfplay.evaluation.search_constants import checked_constants
 from selfplay.evaluation.table_file import read_tables
 from selfplay.evaluation.weights import WeightSetter
 from selfplay.rules.contract import Game
-from selfplay.rules.loader import load_game, names_a_game
+from selfplay.rules.definition import Definition
+from selfplay.rules.loader import load_game, names_a_file, names_a_game
+from selfplay.rules.parameters import read_parameters
 from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.files import BUNDLED, PathText, line_of_key, read_text
 from selfplay.storage.limits import MAX_WEIGHT_SIZE, real_number
@@ -27,7 +30,7 @@ __all__ = [
     "load_model",
     "read_model",
     "reference_to",
-    "resolve_reference",
+    "stored_game",
     "textbook_model",
     "with_named_edit",
     "zero_model",
@@ -48,13 +51,14 @@ def load_model(name: PathText | Model) -> Model:
         return zero_model(load_game(game))
     if kind.lower() == "textbook" and names_a_game(game) and (textbook := textbook_model(load_game(game))):
         return textbook
-    if kind.lower() == "textbook" and game.lower().endswith(".py"):
+    if kind.lower() == "textbook" and names_a_file(game):
         raise SelfplayError('it declares no textbook weights; give Game a textbook={"group.term": weight, ...}', game)
     if text.lower() in bundled_models():
         return read_model(BUNDLED / "models" / f"{text.lower()}.json", text.lower())
-    if names_a_game(game) and not game.lower().endswith(".py"):
+    if names_a_game(game) and not names_a_file(game):
         choices = [known for known in bundled_models() if known.startswith(f"{game.lower()}/")]
-        raise SelfplayError(unknown("model", text, [*choices, f"{game.lower()}/zero"]))
+        choices += [f"{game.lower()}/textbook"] * bool(textbook_model(load_game(game)))
+        raise SelfplayError(unknown("model", text, dict.fromkeys([*choices, f"{game.lower()}/zero"])))
     raise SelfplayError("no such model file, and no bundled model of that name, such as GAME/learned", text)
 
 
@@ -67,8 +71,9 @@ def textbook_model(game: Game) -> Model | None:
     name = f"{game.name}/textbook"
     if game.textbook:
         return _declared_textbook(game, name)
-    is_bundled = game.is_built_in and name in bundled_models()
-    return read_model(BUNDLED / "models" / f"{name}.json", name) if is_bundled else None
+    bundled = f"{game.name.partition(':')[0]}/textbook"  # It serves the game with any parameters.
+    is_bundled = game.is_built_in and bundled in bundled_models()
+    return read_model(BUNDLED / "models" / f"{bundled}.json", name, game) if is_bundled else None
 
 
 def _declared_textbook(game: Game, name: str) -> Model:
@@ -88,7 +93,7 @@ def with_named_edit(model: Model) -> Model:
     """If the user has named the model's game file since it was edited, the model for its new text."""
     old = model.game.source
     edit = old and named_edit(old.name, old.sha256, in_place=True)
-    return model.for_game(load_game(edit)) if edit else model
+    return model.for_game(load_game(dataclasses.replace(edit, parameters=old.parameters))) if old and edit else model
 
 
 def zero_model(game: Game) -> Model:
@@ -98,32 +103,46 @@ def zero_model(game: Game) -> Model:
 
 def resolve_reference(reference: Any, stored_in: PathText) -> str | Source:
     """A built-in name, or a file that the user has allowed. A bare file name is refused: it would be run unasked."""
-    if isinstance(reference, str) and not reference.strip().lower().endswith(".py"):
+    if isinstance(reference, str) and not names_a_file(reference.strip()):
         return reference
     if isinstance(reference, dict) and all(isinstance(reference.get(key), str) for key in ("file", "sha256")):
         return permitted_source(reference["file"], reference["sha256"], stored_in)
     raise SelfplayError(f'{quoted(reference)} must be a built-in name, or an object with "file" and "sha256"')
 
 
+def stored_game(reference: Any, stored_in: PathText) -> Game:
+    """The game that `reference_to` described."""
+    if isinstance(reference, dict) and "text" in reference:
+        parts = [reference.get(key) for key in ("file", "name", "text")]
+        if not all(isinstance(part, str) for part in parts):
+            raise SelfplayError('a game with a "text" must have a "file" and a "name", and all must be strings')
+        return load_game(Definition(*map(str, parts)))
+    found = resolve_reference(reference, stored_in)
+    return _with_parameters(found, reference) if isinstance(found, Source) else load_game(found)
+
+
+def _with_parameters(source: Source, reference: dict[str, Any]) -> Game:
+    return load_game(dataclasses.replace(source, parameters=read_parameters(str(reference.get("parameters", "")))))
+
+
 def _game_of(reference: Any, path: Path) -> tuple[Game, bool]:
     """Also whether it is an edit that the user has named, standing in for a text that is lost or not trusted."""
     try:
-        found = resolve_reference(reference, path)
+        return stored_game(reference, path), False
     except SelfplayError:
         edit = isinstance(reference, dict) and named_edit(str(reference.get("file")), str(reference.get("sha256")))
         if not edit:
             raise
-        return load_game(edit), True
-    return load_game(found), False
+        return _with_parameters(edit, reference), True
 
 
-def read_model(path: Path, name: str) -> Model:
-    """With the very text of the game that it was made with, if that can be had."""
+def read_model(path: Path, name: str, for_game: Game | None = None) -> Model:
+    """Unless a game is given, with the very text of the game that it was made with, if that can be had."""
     text = read_text(path)
     document = parse_document(text, path)
     key = "game"  # the one being read, so that an error can give its line
     try:
-        game, is_edited = _game_of(document.game, path)
+        game, is_edited = (for_game, False) if for_game else _game_of(document.game, path)
         key = "features"
         kept = [
             one for one in document.features if not is_edited or isinstance(one, dict) or one in built_in_groups(game)

@@ -13,13 +13,15 @@ from selfplay.evaluation.groups import Group
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.table_file import LARGE_TERM, TablesEntry, write_tables
 from selfplay.rules.contract import Game
+from selfplay.rules.parameters import write_parameters
 from selfplay.storage.errors import SelfplayError, unknown
 from selfplay.storage.files import PathText, line_of_key, parse_json, write_file
 from selfplay.storage.outputs import check_not_kept
 from selfplay.storage.sources import keep_beside
 
 FORMAT = "selfplay-model"
-VERSION = 2  # It added "search". A model without that is written as version 1, which every release reads.
+# Version 2 added "search" and a file's "parameters". A model with neither is written as 1, which every release reads.
+VERSION = 2
 
 
 class Document(msgspec.Struct, kw_only=True):
@@ -63,7 +65,12 @@ def parse_document(text: str, path: PathText) -> Document:
 
 def reference_to(thing: Game | Group) -> str | dict[str, str]:
     """How a stored file names a game or a feature group."""
-    return {"file": thing.source.name, "sha256": thing.source.sha256} if thing.source else thing.name
+    if isinstance(thing, Game) and (definition := thing.definition):
+        return {"file": definition.file, "name": definition.name, "text": definition.text}
+    if not (source := thing.source):
+        return thing.name
+    parameters = {"parameters": write_parameters(source.parameters)} if source.parameters else {}
+    return {"file": source.name, "sha256": source.sha256, **parameters}
 
 
 def write_model(
@@ -77,7 +84,8 @@ def write_model(
 ) -> None:
     """One weight a line; those that are zero are left out. The user's files that it needs are copied beside it."""
     check_not_kept(path)
-    head: dict[str, Any] = {"format": FORMAT, "version": VERSION if search else 1, "about": about}
+    needs_version_2 = search or (layout.game.source and layout.game.source.parameters)
+    head: dict[str, Any] = {"format": FORMAT, "version": VERSION if needs_version_2 else 1, "about": about}
     head |= {"game": reference_to(layout.game), "features": [reference_to(group) for group in layout.groups]}
     head |= {"link": link} | ({} if scale is None else {"scale": scale}) | {"stages": layout.phases}
     head |= {"search": search} if search else {}

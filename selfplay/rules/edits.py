@@ -13,8 +13,13 @@ _FEATURE_MAKERS = {"features", "multiplier", "patterns"}
 
 
 def is_edit_of(game: Game, other: Game) -> bool:
-    """Whether both come from files, and share the game's name, the file's name, or the fields of the state."""
-    if not (game.source and other.source):
+    """Whether both come from files, and share the game's name, the file's name, or the fields of the state.
+
+    Other parameters make another game.
+    """
+    if game.definition and other.definition:
+        return game.name == other.name
+    if not (game.source and other.source) or game.source.parameters != other.source.parameters:
         return False
     return game.name == other.name or game.source.name == other.source.name or _fields(game) == _fields(other)
 
@@ -34,7 +39,8 @@ def have_same_code(first: Source, second: Source) -> bool:
 
 
 def _code_in(source: Source) -> list[str]:
-    return [name + ast.dump(_without_docstrings(text)) for name, text in (("", source.text), *source.helpers)]
+    texts = (("", source.text), *source.helpers)
+    return [*(name + ast.dump(_without_docstrings(text)) for name, text in texts), str(source.parameters)]
 
 
 def _rules_in(source: Source) -> list[str]:

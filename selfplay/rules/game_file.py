@@ -11,6 +11,7 @@ from typing import Any
 
 from selfplay.rules.board_game import PATTERNS, with_board_defaults
 from selfplay.rules.contract import DeclaredFeatures, Game
+from selfplay.rules.parameters import name_with
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.sources import Source
 
@@ -20,7 +21,9 @@ def game_from_file(source: Source) -> Game:
     vocabulary = importlib.import_module(Game.vocabulary)
     defined = vars(source.run({name: getattr(vocabulary, name) for name in vocabulary.__all__}))
     game = _completed(defined, source.path)
-    return dataclasses.replace(game, name=game.name or Path(source.name).stem, source=source)
+    return dataclasses.replace(
+        game, name=name_with(game.name or Path(source.name).stem, source.parameters), source=source
+    )
 
 
 @functools.cache

@@ -21,8 +21,12 @@ def read_parameters(text: str) -> Parameters:
     return tuple(sorted(given.items()))
 
 
+def write_parameters(parameters: Parameters) -> str:
+    return ",".join(f"{name}={value}" for name, value in parameters)
+
+
 def name_with(name: str, parameters: Parameters) -> str:
-    return f"{name}:{','.join('='.join(pair) for pair in parameters)}" if parameters else name
+    return f"{name}:{write_parameters(parameters)}" if parameters else name
 
 
 @functools.cache

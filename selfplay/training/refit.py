@@ -10,6 +10,7 @@ from selfplay.evaluation.model import Model
 from selfplay.regression.rows import Samples
 from selfplay.rules.contract import Game
 from selfplay.rules.edits import have_same_rules, is_edit_of
+from selfplay.rules.loader import name_to_load
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_GENERATIONS, MAX_SEED, real_number, whole_number
@@ -28,9 +29,12 @@ class StoredGames:
         self._game = game
         if run.game is not game and not is_edit_of(game, run.game):
             raise SelfplayError(f"it is a run of {run.game.name}, not of {game.name}", path)
-        if game.source and run.game.source and not have_same_rules(game.source, run.game.source):
+        sources = game.source and run.game.source and (game.source, run.game.source)
+        if game.definition != run.game.definition or (sources and not have_same_rules(*sources)):
             advice = "train again, with --init to keep its weights"
-            raise SelfplayError(f"its games were played under other rules than {game.source.path} has; {advice}", path)
+            raise SelfplayError(
+                f"its games were played under other rules than {name_to_load(game)} has; {advice}", path
+            )
         if not run.generations:
             raise SelfplayError("the run has not finished a generation yet", path)
         own = run.settings.get

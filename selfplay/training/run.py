@@ -17,9 +17,8 @@ import msgspec
 
 from selfplay.arena.records import PlayedGames
 from selfplay.evaluation.model import Model
-from selfplay.evaluation.model_file import read_model, resolve_reference
+from selfplay.evaluation.model_file import read_model, reference_to, stored_game
 from selfplay.rules.contract import Game, Recipe
-from selfplay.rules.loader import load_game
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.files import PathText, read_json, read_text, write_file
 from selfplay.storage.limits import MAX_GAMES
@@ -153,11 +152,11 @@ class RunFolder:
 
     @functools.cached_property
     def game(self) -> Game:
-        return load_game(resolve_reference(self.settings.get("game"), self.path / RECORD))
+        return stored_game(self.settings.get("game"), self.path / RECORD)
 
     def default_recipe(self, game: Game) -> Recipe:
         """The game's, as it was when the run began, so that a release with other defaults still resumes the run."""
-        if self.settings.get("game") != game.name:  # A user's game is fixed by its hash.
+        if self.settings.get("game") != reference_to(game) or game.source:  # A file's hash fixes its recipe.
             return game.recipe
         return msgspec.convert(vars(game.recipe) | self.defaults, Recipe)
 

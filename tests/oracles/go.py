@@ -12,11 +12,11 @@ import pyspiel
 from selfplay.rules.loader import load_game
 
 
-def compare_game(seed):
+def compare_game(seed, size=9):
     """Plays one random game by both sets of rules, and counts what it compared."""
     chooser, counts = random.Random(seed), Counter(games=1)
-    ours = load_game("go").position()
-    theirs = pyspiel.load_game("go(board_size=9,komi=7.5,max_game_length=10000)").new_initial_state()
+    ours = load_game(f"go:size={size}").position()
+    theirs = pyspiel.load_game(f"go(board_size={size},komi=7.5,max_game_length=10000)").new_initial_state()
     while ours.result is None:
         legal, allowed = set(ours.move_codes), set(theirs.legal_actions())  # Both number the points alike.
         assert legal <= allowed, f"seed {seed}: we allow too much in {ours}"
@@ -35,7 +35,9 @@ def compare_game(seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", type=int, default=1000)
-    print("All agree:", dict(sum(map(compare_game, range(parser.parse_args().games)), Counter())))
+    parser.add_argument("--size", type=int, default=9)
+    options = parser.parse_args()
+    print("All agree:", dict(sum((compare_game(seed, options.size) for seed in range(options.games)), Counter())))
 
 
 if __name__ == "__main__":

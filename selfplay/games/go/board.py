@@ -3,17 +3,25 @@
 Every stone on the board at the end counts as alive. A move is a point's number, or PASS.
 """
 
-from selfplay.games.go.points import (
+from selfplay.native.random import mix
+from selfplay.native.structs import Span, array
+from selfplay.rules.contract import Moves, State
+
+from . import KOMI
+from .points import (
     EVERYWHERE,
     NOWHERE,
     SIZE,
+    WORDS,
     Points,
+    Word,
     any_of,
     both,
     count,
     either,
     first_of,
     flood,
+    hash_stones,
     load,
     meet,
     neighbours,
@@ -21,21 +29,16 @@ from selfplay.games.go.points import (
     store,
     without,
 )
-from selfplay.native.random import mix
-from selfplay.native.squares import Squares
-from selfplay.native.structs import Span, array
-from selfplay.rules.contract import Moves, State
 
 BLACK, WHITE = 0, 1
 PASS = NO_POINT = SIZE
-KOMI = 7.5
 REMEMBERED = 256  # boards, for superko; a power of two
 
 
 class Board(State):
-    stones: Span[Squares] = array(4)  # two sets of points: Black's, then White's
+    stones: Span[Word] = array(2 * WORDS)  # two sets of points: Black's, then White's
     # Where each colour has lost a stone. A stone played anywhere else makes a board that is surely new.
-    captures: Span[Squares] = array(4)
+    captures: Span[Word] = array(2 * WORDS)
     side: int
     passes: int  # in a row
     ko: int  # the point where a ko was just taken, or NO_POINT. Superko forbids it anyway; this only enters the key.
@@ -51,7 +54,7 @@ def empty_points(board: Board) -> Points:
 
 def hash_of(ours: Points, theirs: Points, side: int) -> int:
     black, white = (ours, theirs) if side == BLACK else (theirs, ours)
-    return mix(mix(mix(int(black[0])) ^ int(white[0])) ^ int(black[1] << 32 | white[1]))
+    return hash_stones(black, white)
 
 
 def remember(board: Board, board_hash: int) -> None:

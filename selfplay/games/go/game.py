@@ -1,15 +1,21 @@
-"""Go's entry in the game contract: a 9×9 board and a komi of 7.5."""
+"""Go's entry in the game contract."""
 
-from selfplay.games.go import board, notation
-from selfplay.games.go.hooks import HOOKS
-from selfplay.games.go.view import VIEW
+from selfplay.games import go
 from selfplay.rules.contract import Game, Recipe
+from selfplay.rules.parameters import name_with
+
+from . import KOMI, WIDTH, board, notation
+from .hooks import HOOKS
+from .view import VIEW
+
+_PARAMETERS = (("komi", f"{KOMI:.15g}"),) * (KOMI != go.KOMI) + (("size", str(WIDTH)),) * (WIDTH != go.WIDTH)
 
 GAME = Game(
-    name="go",
+    name=name_with("go", _PARAMETERS),
+    variant_of="go",
     state=board.Board,
     max_moves=len(notation.MOVE_NAMES),
-    max_plies=600,
+    max_plies=600 * WIDTH**2 // 81,
     start=board.start,
     mover=lambda position: position.side,
     moves=board.legal_moves,

@@ -5,18 +5,17 @@ from typing import cast
 
 from selfplay.arena.gtp_player import GtpPlayer
 from selfplay.arena.outside import START_SECONDS, warn_once
-from selfplay.games.go import board as go
 from selfplay.native.build import lazily_built
 from selfplay.native.structs import bytes_of, from_bytes
 from selfplay.protocols.gtp import GtpServer, read_number, read_vertex
 from selfplay.rules.position import Position
 from selfplay.storage.errors import SelfplayError
 
+from . import board as go
+from .notation import star_points
+
 _CLEANUP = "kgs-genmove_cleanup"  # as genmove, but it does not pass while the opponent has dead stones
-_MOST_HANDICAP = 9
-_CORNERS = ("c3", "g7", "c7", "g3")
-_SIDES = ("c5", "g5", "e3", "e7")
-_CENTRE = ("e5",)
+_MOST_HANDICAP = len(star_points())
 
 _compiled_lead = lazily_built("Go's score", go.lead)
 
@@ -82,10 +81,9 @@ class GoServer(GtpServer):
 
 
 def _handicap_points(stones: int) -> tuple[str, ...]:
-    """Where GTP puts from 2 to 9 handicap stones on a 9×9 board."""
-    if stones <= len(_CORNERS):
-        return _CORNERS[:stones]
-    return _CORNERS + _SIDES[: stones - stones % 2 - len(_CORNERS)] + _CENTRE * (stones % 2)
+    """Where GTP puts them. From five on, an odd number has one on the centre."""
+    points = star_points()
+    return (*points[: stones - 1], points[-1]) if stones > 4 and stones % 2 else points[:stones]
 
 
 class GoPlayer(GtpPlayer):

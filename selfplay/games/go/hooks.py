@@ -1,7 +1,9 @@
 """Search hooks for Go: forward pruning of eye-filling moves, and move ordering."""
 
-from selfplay.games.go.board import PASS, Board, add_stone_moves, empty_points, is_legal, lead
-from selfplay.games.go.points import (
+from selfplay.rules.contract import Hooks, Moves
+
+from .board import PASS, Board, add_stone_moves, empty_points, is_legal, lead
+from .points import (
     EDGE,
     EVERYWHERE,
     both,
@@ -14,7 +16,6 @@ from selfplay.games.go.points import (
     single,
     without,
 )
-from selfplay.rules.contract import Hooks, Moves
 
 
 def sensible_moves(board: Board, found: Moves) -> None:

@@ -1,4 +1,4 @@
-"""Go as text. Columns are a to j without i, and row 1 is at the bottom, as in GTP.
+"""Go as text. Columns are letters without i, and row 1 is at the bottom, as in GTP.
 
 A position is its rows from the top down, with slashes between; the mover, X (Black) or O; and then any of: the points
 that the ko rule forbids, `pass` for each pass just made, and `komi=6.5`.
@@ -6,19 +6,33 @@ that the ko rule forbids, `pass` for each pass just made, and `komi=6.5`.
 
 import re
 
-from selfplay.games.go import board as rules
-from selfplay.games.go.board import BLACK, KOMI, NO_POINT, PASS, WHITE, Board
-from selfplay.games.go.points import SIZE, SPLIT, WIDTH, any_of, either, load, meet, points_of, single, store
 from selfplay.native.build import lazily_built
 from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.limits import real_number
 
-GRID = Grid(WIDTH, WIDTH, symmetry="square", letters="abcdefghj")
+from . import KOMI, WIDTH
+from . import board as rules
+from .board import BLACK, NO_POINT, PASS, WHITE, Board
+from .points import SIZE, any_of, either, load, meet, single, store, stored_bits, stored_words
+
+GRID = Grid(WIDTH, WIDTH, symmetry="square", letters="abcdefghjklmnopqrst"[:WIDTH])
 MOVE_NAMES = (*GRID.names, "pass")
 _MARKS = "XO"
 _LARGEST_KOMI = 1e9
-_EXAMPLE = "9/9/9/9/4X4/9/9/9/9 O"
+_EXAMPLE = "/".join([f"{WIDTH}"] * (WIDTH - 3) + [f"2X{WIDTH - 3}"] + [f"{WIDTH}"] * 2) + " O"
+_EMPTY_RUN = re.compile(r"1\d|\d" if WIDTH > 9 else r"\d")
+
+
+def star_points() -> tuple[str, ...]:
+    """In the order of GTP's fixed handicap: the corners and, on an odd board from 9×9, the sides and the centre."""
+    low = 3 if WIDTH >= 12 else 2
+    high = WIDTH - 1 - low
+    middle = WIDTH // 2
+    places = [(low, low), (high, high), (low, high), (high, low)]
+    if WIDTH % 2 and WIDTH >= 9:
+        places += [(low, middle), (high, middle), (middle, low), (middle, high), (middle, middle)]
+    return tuple(GRID.names[row * WIDTH + column] for column, row in places)
 
 
 def _finish_setting_up(board: Board) -> int:
@@ -64,7 +78,7 @@ def read_position(text: str) -> Board:
     marks = _read_rows(words[0])
     notes = words[2:]
     board = Board(side=_MARKS.index(words[1].upper()), passes=notes.count("pass"), ko=NO_POINT, komi=KOMI)
-    board.stones = [word for mark in "xo" for word in points_of(p for p in range(SIZE) if marks[p] == mark)]
+    board.stones = [word for mark in "xo" for word in stored_words(p for p in range(SIZE) if marks[p] == mark)]
     if (smothered := _compiled_finish()(board)) != NO_POINT:
         raise SelfplayError(f"the stone on {MOVE_NAMES[smothered]} has no liberty")
     if board.passes > 2:
@@ -76,9 +90,9 @@ def read_position(text: str) -> Board:
 
 def _read_rows(text: str) -> str:
     """A letter for each point."""
-    if stray := re.search(r"[^xo1-9/.-]", text):
+    if stray := re.search(r"[^xo0-9/.-]|(?<!1)0", text):
         raise SelfplayError(f"{quoted(stray[0])} is not X, O or a number of empty points")
-    rows = re.sub(r"\d", lambda digit: "." * int(digit[0]), text).split("/")[::-1]
+    rows = _EMPTY_RUN.sub(lambda run: "." * int(run[0]), text).split("/")[::-1]
     if len(rows) != WIDTH:
         raise SelfplayError(f"it must have {WIDTH} rows with / between them, not {len(rows)}")
     for number, row in enumerate(rows, 1):
@@ -116,6 +130,6 @@ def write_position(board: Board) -> str:
 
 def cells(board: Board) -> list[str]:
     """X is Black and O is White."""
-    words = [int(word) for word in board.stones]
-    black, white = words[0] | words[1] << SPLIT, words[2] | words[3] << SPLIT
+    black = stored_bits(board.stones, BLACK)
+    white = stored_bits(board.stones, WHITE)
     return ["X" if black >> point & 1 else "O" if white >> point & 1 else "" for point in range(SIZE)]

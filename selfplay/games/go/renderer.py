@@ -5,8 +5,10 @@ from markupsafe import Markup
 from selfplay.drawing.grid import CELL, StonesRenderer, ruling
 from selfplay.drawing.svg import joined
 
+from .notation import GRID, star_points
+
 _LINES = "#5b4423"
-_STAR_POINTS = ("c3", "g3", "e5", "c7", "g7")
+_STAR_POINTS = star_points() if GRID.width >= 15 else star_points()[:4] + star_points()[8:]
 
 
 class GoRenderer(StonesRenderer):

@@ -1,10 +1,18 @@
 """Go as features see it: each colour's stones, its chains, and the looser groups that they form."""
 
-from selfplay.games.go.board import BLACK, WHITE, Board
-from selfplay.games.go.points import (
+from selfplay.native.primitives import struct_at
+from selfplay.native.squares import Squares
+from selfplay.native.structs import Byte, Span, Struct, UInt16, array, size_of
+from selfplay.rules.contract import Side, View
+
+from . import WIDTH
+from .board import BLACK, WHITE, Board
+from .points import (
     EVERYWHERE,
-    WIDTH,
+    SIZE,
+    WORDS,
     Points,
+    Word,
     any_of,
     both,
     count,
@@ -24,14 +32,10 @@ from selfplay.games.go.points import (
     west,
     without,
 )
-from selfplay.native.primitives import struct_at
-from selfplay.native.squares import Squares
-from selfplay.native.structs import Byte, Span, Struct, array, size_of
-from selfplay.rules.contract import Side, View
 
-_MOST_CHAINS = 41  # of one colour: every other point
+_MOST_CHAINS = (SIZE + 1) // 2  # of one colour: every other point
 _REACH = 3  # steps, within which a stone claims empty points
-_FULL_BOARD = 60  # stones, at which the endgame's weights count alone
+_FULL_BOARD = 60 * SIZE // 81  # stones, at which the endgame's weights count alone
 _OURS = 0
 _THEIRS = 1
 
@@ -39,17 +43,17 @@ _THEIRS = 1
 class Chain(Struct):
     """Stones that are joined along the lines."""
 
-    stones: Byte
-    liberties: Byte
-    outlets: Byte  # further empty points next to its liberties: where it could run
+    stones: UInt16
+    liberties: UInt16
+    outlets: UInt16  # further empty points next to its liberties: where it could run
 
 
 class Group(Struct):
     """Chains that are joined through their territory or a shared liberty, and so are likely to live or die together."""
 
-    stones: Byte
-    territory: Byte
-    eye_space: Byte  # its territory that borders nothing but the group, false eyes aside
+    stones: UInt16
+    territory: UInt16
+    eye_space: UInt16  # its territory that borders nothing but the group, false eyes aside
     eyes: Byte  # separate parts of that space, up to 2
 
 
@@ -68,7 +72,7 @@ class Stones(Side):
     chains: int
     groups: int
 
-    _sets: Span[Squares] = array(4)
+    _sets: Span[Word] = array(2 * WORDS)
     _chains: Span[Byte] = array(_MOST_CHAINS * _CHAIN_BYTES)
     _groups: Span[Byte] = array(_MOST_CHAINS * _GROUP_BYTES)
 

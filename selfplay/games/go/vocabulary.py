@@ -2,8 +2,9 @@
 
 from selfplay.evaluation import vocabulary
 from selfplay.evaluation.vocabulary import *  # noqa: F403
-from selfplay.games.go.notation import GRID
-from selfplay.games.go.view import Stones
+
+from .notation import GRID
+from .view import Stones
 
 __all__ = ["GRID", "Stones"]
 __all__ += vocabulary.__all__
