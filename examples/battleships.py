@@ -6,7 +6,22 @@ and are told whether it was a hit. The first to hit all five cells wins.
     selfplay train examples/battleships.py --out runs/ships --generations 3
 """
 
-from selfplay.vocabulary import COUNT, Game, Grid, Moves, Random, Recipe, Span, Squares, State, array, features, only
+from selfplay.vocabulary import (
+    COUNT,
+    Diagram,
+    Display,
+    Game,
+    Grid,
+    Moves,
+    Random,
+    Recipe,
+    Span,
+    Squares,
+    State,
+    array,
+    features,
+    only,
+)
 
 SEA = Grid(5, 5)
 CELLS = SEA.size
@@ -78,14 +93,21 @@ def move_text(seas: Seas, move: int) -> str:
     return "-".join(SEA.names[cell] for cell in cells)
 
 
-def draw(seas: Seas) -> str:
-    """# is a ship, x a hit and o a miss."""
-    drawings = []
+def diagrams(seas: Seas) -> list[Diagram]:
+    """A ship is hidden in the mover's own sea, and a shot lands in the other."""
+    active = mover(seas) if seas.plies < 4 else 1 - mover(seas)
+    found = []
     for seat in range(2):
         layers = {"x": seas.hits[1 - seat], "o": seas.shots[1 - seat], "#": seas.ships[seat]}
         marks = [next((mark for mark in layers if cell in Squares(layers[mark])), "") for cell in range(CELLS)]
-        drawings.append(f"Player {seat + 1}'s sea\n{SEA.draw(marks)}")
-    return "\n\n".join(drawings)
+        found.append(Diagram(f"Player {seat + 1}'s sea", SEA, marks, is_active=seat == active))
+    return found
+
+
+def comment(before: Seas, move: int, after: Seas) -> str:
+    if move >= CELLS:
+        return ""
+    return "a hit" if move in Squares(after.hits[mover(before)]) else "a miss"
 
 
 @features(hits=COUNT, misses=COUNT, to_fire=COUNT)
@@ -108,7 +130,7 @@ GAME = Game(
     observe=observe,
     sample=sample,
     move_text=move_text,
-    draw=draw,
+    display=Display(diagrams=diagrams, legend={"x": "hit", "#": "ship", "o": "miss"}, comment=comment),
     # A deeper search would suppose that from its second shot on, it knows where the ships are.
     recipe=Recipe(depth=1, first_games=100, opening_plies=4, match_opening_plies=4),
 )

@@ -48,3 +48,9 @@ def nothing_trusted(tmp_path_factory, monkeypatch):
     """Each test has a list of trusted files of its own, and never touches the developer's."""
     monkeypatch.setenv("SELFPLAY_TRUST_DIR", str(tmp_path_factory.mktemp("trusted")))
     monkeypatch.setattr("selfplay.storage.sources._named", {})
+
+
+@pytest.fixture(autouse=True)
+def no_saved_games(tmp_path, monkeypatch):
+    """Nor does a test touch the games that the developer has played."""
+    monkeypatch.setenv("SELFPLAY_GAMES_DIR", str(tmp_path / ".games"))

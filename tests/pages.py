@@ -27,7 +27,7 @@ def short_name(model):
 @pytest.fixture(autouse=True)
 def quick_advice(monkeypatch):
     """It also keeps the clock out of hints."""
-    monkeypatch.setattr("selfplay.play.human_game._ADVICE", Limit(nodes=2000))
+    monkeypatch.setattr("selfplay.play.advice._LIMIT", Limit(nodes=2000))
 
 
 def script_run(parent):

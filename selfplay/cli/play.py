@@ -28,6 +28,7 @@ def command(
     from selfplay.play.human_game import HumanGame
     from selfplay.play.opponents import Opponents
     from selfplay.play.terminal import Terminal
+    from selfplay.search.engine import Engine
     from selfplay.search.limit import Limit
 
     if port is not None and not web:
@@ -37,11 +38,13 @@ def command(
     seat = read_seat(opponents.game, side)
     # For the page too, so that mistakes are found and the engine is compiled before anyone is sent there.
     human_game = HumanGame(opponents.model(generation), limit, position, seat, seed)
+    Engine(human_game.model)
     if not web:
         Terminal(human_game).run()
         return
 
-    from selfplay.play.web import HOST, Defaults, application, open_server
+    from selfplay.play.open_games import Defaults
+    from selfplay.play.web import HOST, application, open_server
 
     defaults = Defaults(None if limit.is_endless else limit, generation, seat, position, seed)
     server = open_server(application(opponents, defaults), port or 0)

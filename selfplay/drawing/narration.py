@@ -1,8 +1,8 @@
 """A game told in words: its moves, what is expected of it, and how it ended."""
 
 import functools
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from selfplay.drawing.renderer import Path, Renderer
@@ -18,6 +18,7 @@ class Step:
     is_chance: bool
     name: str
     path: Path = ()
+    comment: str = ""
 
 
 def step_to(after: Position, renderer: Renderer, viewer: int | None = None) -> Step:
@@ -30,9 +31,11 @@ def step_to(after: Position, renderer: Renderer, viewer: int | None = None) -> S
         return step("")
     if viewer is not None and viewer != before.mover and _is_secret(before, after, viewer):
         return step("(hidden)")
+    seen_before, seen_after = (one if viewer is None else one.seen_by(viewer) for one in (before, after))
+    comment = renderer.comment(seen_before, move, seen_after)
     if before.mover is None:
-        return step(f"({before.move_text(move)})")
-    return step(renderer.move_name(before, move), renderer.path(before, move))
+        return step(f"({before.move_text(move)})", (), comment)
+    return step(renderer.move_name(before, move), renderer.path(before, move), comment)
 
 
 def _is_secret(before: Position, after: Position, viewer: int) -> bool:
@@ -55,22 +58,24 @@ def by_turn(steps: Iterable[Step]) -> list[list[Step]]:
     return turns
 
 
+def in_sentences(steps: Iterable[Step], renderer: Renderer) -> str:
+    """What happened: each step's comment, or else its name."""
+    sentences = []
+    for turn in by_turn(steps):
+        for has_comments, run in itertools.groupby(turn, lambda step: bool(step.comment)):
+            texts = [step.comment or step.name for step in run]
+            verb = ":" if any(step.is_chance for step in turn) else " played"
+            sentences += texts if has_comments else [f"{renderer.subject(turn[0].seat)}{verb} {' '.join(texts)}"]
+    return " ".join(f"{sentence}." for sentence in sentences)
+
+
 def last_path(steps: Sequence[Step]) -> Path:
     """The path of the latest move, whatever chance has done since."""
     return next((step.path for step in reversed(steps) if not step.is_chance), ())
 
 
-def line_names(position: Position, line: Iterable[str], renderer: Renderer) -> list[str]:
-    """The engine's line, as a player would write it."""
-    names = []
-    for move in line:
-        position = position.after(position.move_code(move))
-        names.append(step_to(position, renderer).name)
-    return names
-
-
 def status(position: Position, renderer: Renderer, viewer: int | None = None) -> str:
-    """Whose move it is or, at the end, the result."""
+    """Whose move it is or, at the end, the result and its cause."""
     game = position.game
     payoffs = position.result
     if payoffs is None:
@@ -80,23 +85,13 @@ def status(position: Position, renderer: Renderer, viewer: int | None = None) ->
     names = ["You" if seat == viewer else name for seat, name in enumerate(renderer.seat_names)]
     if not game.is_duel:
         return "Game over: " + ", ".join(f"{name} {payoff:g}" for name, payoff in zip(names, payoffs))
+    why = f": {position.ending}" if game.ending or position.is_repetition else ""
     if payoffs[0] == payoffs[1]:
-        return "Drawn by repetition" if position.is_repetition else "Drawn"
+        return f"Drawn{why}"
     winner = int(payoffs[1] > payoffs[0])
-    return f"{names[winner]} win{'s' * (winner != viewer)}" + f" by {payoffs[winner]:g}" * game.is_for_points
+    return f"{names[winner]} win{'s' * (winner != viewer)}" + f" by {payoffs[winner]:g}" * game.is_for_points + why
 
 
 def expectation(expected: float, link: str) -> str:
     """What `Model.expected` gives, for a person."""
     return f"{expected:.0%}" if link == "logistic" else f"{expected:+.1f} points".replace("-", "−")
-
-
-def largest_terms(parts: Mapping[str, float], count: int) -> list[tuple[str, float]]:
-    """What `Model.explain` gives, with each table's entries added up. The terms after the largest share a row."""
-    totals: defaultdict[str, float] = defaultdict(float)
-    for name, value in parts.items():
-        totals[name.partition("[")[0]] += value
-    ranked = sorted((item for item in totals.items() if abs(item[1]) > 1e-12), key=lambda item: -abs(item[1]))
-    if len(ranked) <= count + 1:
-        return ranked
-    return [*ranked[:count], (f"{len(ranked) - count} smaller terms", sum(value for _, value in ranked[count:]))]

@@ -8,6 +8,7 @@ from selfplay.native.random import Random
 from selfplay.native.squares import Squares, only, squares_for
 from selfplay.native.structs import Int8, Span, Struct, array
 from selfplay.rules.contract import CHANCE, Game, Hooks, Moves, Recipe, Side, State, View
+from selfplay.rules.display import Diagram, Display
 from selfplay.rules.grid import Grid
 from selfplay.storage.errors import SelfplayError
 
@@ -25,4 +26,5 @@ __all__ = [
     "unordered",
 ]
 __all__ += ["CHANCE", "Game", "Grid", "Hooks", "Moves", "Random", "Recipe", "SelfplayError", "Side", "State", "View"]
+__all__ += ["Diagram", "Display"]
 __all__ += ["Int8", "Span", "Squares", "Struct", "array", "highest", "local", "lowest", "only", "squares_for"]

@@ -27,7 +27,17 @@ def read_move(position: Position, renderer: Renderer, text: str) -> int:
         return begun[0]
     if exact or begun:
         raise SelfplayError(f"{quoted(text)} is not enough; did you mean {listed(position, renderer, exact or begun)}?")
-    raise SelfplayError(f"{quoted(text)} is not a legal move; you can play {listed(position, renderer)}")
+    why = _refusal(position, renderer, text)
+    raise SelfplayError(f"{quoted(text)} is not a legal move{why}; you can play {listed(position, renderer)}")
+
+
+def _refusal(position: Position, renderer: Renderer, text: str) -> str:
+    """The rule against a typed move, if the text is one word or only names spots."""
+    words = tuple(re.findall(r"[a-z]\d+|\d+(?!\w)|[^\s/-]+", text.lower()))
+    is_path = len(words) == 1 and all(len(path) == 1 for path in renderer.ways(position))
+    is_path |= len(words) == 2 and set(words) <= renderer.spots(position, ()).keys()
+    why = renderer.refusal(position, words) if is_path else ""
+    return f": {why}" if why else ""
 
 
 def listed(position: Position, renderer: Renderer, moves: list[int] | None = None) -> str:

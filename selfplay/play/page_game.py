@@ -1,97 +1,122 @@
-"""A game in progress as the page shows it, with a move put together from clicks."""
+"""A game in progress as the page shows it."""
 
+import threading
 from typing import Any
 
-from selfplay.drawing.narration import by_turn, last_path
+from selfplay.drawing.narration import by_turn, in_sentences, last_path
 from selfplay.drawing.pages import Pages
 from selfplay.drawing.renderer import Marks, Path
+from selfplay.evaluation.model import Model
 from selfplay.play import entry
+from selfplay.play.clicks import Clicks
 from selfplay.play.human_game import HumanGame
-from selfplay.storage.errors import SelfplayError
+from selfplay.play.saved_games import Opponent, SavedGame
 
 PAGES = Pages(__file__)
+_MAX_NEWS = 12  # steps
 
 
 class PageGame:
-    def __init__(self, human_game: HumanGame) -> None:
+    def __init__(self, human_game: HumanGame, saved: SavedGame) -> None:
         self.human_game = human_game
-        self._version = 0  # It changes whenever the engine's outlook may have.
-        self.reset()
+        self.saved = saved  # kept up to date
+        self.lock = threading.Lock()
+        self._clicks = Clicks(human_game.seen, human_game.renderer, human_game.is_persons_turn)
+        self._is_hinted = False
 
-    def reset(self) -> None:
-        """Drops the half-made move and lists the legal ones. Call it after any change to the game."""
+    @property
+    def version(self) -> int:
+        """It changes whenever the engine's advice may have."""
+        return self.saved.changes
+
+    @property
+    def picked(self) -> Path:
+        return self._clicks.picked
+
+    def _note_change(self) -> None:
         human_game = self.human_game
-        self._version += 1
-        self._picked: Path = ()
-        self._ways = human_game.renderer.ways(human_game.seen) if human_game.is_persons_turn else {}
+        self.saved.changes += 1
+        self.saved.moves = human_game.moves
+        self._clicks = Clicks(human_game.seen, human_game.renderer, human_game.is_persons_turn)
+        self._is_hinted = False
 
     def pick(self, spot: str) -> None:
-        """Adds a click to the move, and plays it once it is whole. A piece in hand may be put back, or changed."""
         self.human_game.check_persons_turn()
-        picked = self._picked
-        is_holding = len(self._picked) % 2 == 1
-        if spot in self._offered(picked):
-            self._picked = (*picked, spot)
-        elif picked[-1:] == (spot,) and is_holding:
-            self._picked = picked[:-1]
-        elif is_holding and spot in self._offered(picked[:-1]):
-            self._picked = (*picked[:-1], spot)
-        else:
-            raise SelfplayError("that is not a legal move; the legal ones are marked")
-        if self._picked in self._ways:
-            self.human_game.play(self._ways[self._picked])
-            self.reset()
+        if (move := self._clicks.pick(spot)) is not None:
+            self.human_game.play(move)
+            self._note_change()
+
+    def grab(self, spot: str) -> None:
+        self._clicks.grab(spot)
+
+    def cancel(self) -> None:
+        """Drops a half-made move."""
+        self._clicks.picked = ()
 
     def type_move(self, text: str) -> None:
         self.human_game.check_persons_turn()
         self.human_game.play(entry.read_move(self.human_game.seen, self.human_game.renderer, text))
-        self.reset()
+        self._note_change()
 
     def reply(self) -> None:
         self.human_game.reply()
-        self.reset()
+        self._note_change()
 
     def undo(self) -> None:
         """Cancels a half-made move if there is one, and otherwise takes back a whole move."""
-        if self._picked:
-            self._picked = ()
+        if self._clicks.picked:
+            self.cancel()
         else:
             self.human_game.undo()
-            self.reset()
+            self._note_change()
 
-    def hint(self) -> dict[str, Any]:
-        human_game = self.human_game
-        self._picked = ()
-        outlook = human_game.outlook()
-        return self.describe(f"Try {outlook.line[0]}.", human_game.renderer.path(human_game.seen, outlook.move))
+    def face(self, opponent: Opponent, model: Model) -> None:
+        self.human_game.face(model, opponent.limit)
+        self.saved.opponent = opponent
+        self._note_change()
 
-    def outlook(self) -> str:
-        human_game = self.human_game
-        outlook = human_game.outlook() if human_game.is_persons_turn else None
-        return PAGES.render("outlook.html", outlook=outlook, hides=human_game.game.observe is not None)
+    def hint(self) -> None:
+        """The hint stays until the position changes."""
+        self.human_game.check_persons_turn()
+        self.cancel()
+        self._is_hinted = True
 
-    def _offered(self, picked: Path) -> list[str]:
-        return list(dict.fromkeys(path[len(picked)] for path in self._ways if path[: len(picked)] == picked))
-
-    def describe(self, message: str = "", hinted: Path = ()) -> dict[str, Any]:
+    def describe(self) -> dict[str, Any]:
         """All that the page is ever told of the game. It comes from the person's view alone."""
         human_game = self.human_game
         renderer = human_game.renderer
         seen = human_game.seen
-        offered = self._offered(self._picked)
-        last = () if self._picked else last_path(human_game.steps)
-        on_board = renderer.spots(seen, self._picked)
+        steps = human_game.steps
+        clicks = self._clicks
+        hint = human_game.advice().move if self._is_hinted else None
+        marks = Marks(
+            last=() if clicks.picked else last_path(steps),
+            picked=clicks.picked,
+            hinted=() if hint is None else renderer.path(seen, hint),
+            offered=clicks.offered(),
+            shortcuts=clicks.shortcuts(),
+            draggable=clicks.draggable(),
+        )
+        on_board = renderer.spots(seen, clicks.picked)
         seats = renderer.seat_names
-        whose = human_game.status.replace("Your move", f"Your move as {seats[human_game.seat]}")
+        first_number = renderer.move_number(human_game.first)
+        opponent = self.saved.opponent
         return {
-            "version": self._version,
+            "version": self.version,
             "turn": "over" if human_game.is_over else "yours" if human_game.is_persons_turn else "engine",
-            "status": whose,
-            "board": renderer.picture(seen, Marks(last, self._picked, hinted, offered)),
-            "choices": [spot for spot in offered if spot not in on_board],
-            "hinted": hinted,
-            "moves": PAGES.render("moves.html", turns=by_turn(human_game.steps), seats=seats),
-            "position": str(seen),
-            "can_undo": bool(self._picked) or human_game.can_undo,
-            "message": message,
+            "status": human_game.status.replace("Your move", f"Your move as {seats[human_game.seat]}"),
+            "board": renderer.picture(seen, marks) + renderer.legend(),
+            "choices": [spot for spot in clicks.offered() if spot not in on_board],
+            "picked": clicks.picked,
+            "hinted": marks.hinted,
+            "message": "" if hint is None else f"Try {renderer.move_name(seen, hint)}.",
+            "news": in_sentences(steps[human_game.last_own_ply :][-_MAX_NEWS:], renderer),
+            "summary": renderer.summary(seen),
+            "moves": PAGES.render("moves.html", turns=by_turn(steps), seats=seats, first_number=first_number),
+            "position": renderer.position_text(seen),
+            "can_undo": bool(clicks.picked) or human_game.last_own_ply is not None,
+            "opponent": {
+                "strength": opponent.strength,
+                "generation": "" if opponent.generation is None else str(opponent.generation),
+            },
         }

@@ -6,10 +6,12 @@ from contextlib import suppress
 
 from selfplay.drawing.narration import by_turn
 from selfplay.drawing.pages import signed
+from selfplay.drawing.term_table import TermTable, counted_places, term_table
 from selfplay.play import entry
 from selfplay.play.human_game import HumanGame
 from selfplay.storage.errors import SelfplayError
 
+_TERMS = 7
 _QUIT = ("quit", "exit", "resign")
 
 
@@ -66,6 +68,9 @@ class Terminal:
         for turn in by_turn(human_game.steps[self._told :]):
             who = "You" if turn[0].seat == human_game.seat else human_game.renderer.seat_name(turn[0].seat)
             print(f"{who}: {' '.join(step.name for step in turn)}")
+            for step in turn:
+                if step.comment:
+                    print(f"  {step.comment}.")
         self._told = len(human_game.steps)
         self._board()
 
@@ -73,8 +78,12 @@ class Terminal:
         """Draw the board again."""
         human_game = self.human_game
         print(f"\n{human_game.renderer.diagram(human_game.seen)}\n")
+        if legend := human_game.game.display.legend:
+            print("Key: " + ", ".join(f"{mark} {meaning}" for mark, meaning in legend.items()))
         if human_game.status != "Your move":
             print(f"{human_game.status}.")
+        if summary := human_game.renderer.summary(human_game.seen):
+            print(summary)
 
     def _undo(self) -> None:
         """Take back your last move."""
@@ -84,15 +93,22 @@ class Terminal:
 
     def _hint(self) -> None:
         """Ask the engine for a move."""
-        outlook = self.human_game.outlook()
-        print(f"Try {outlook.line[0]}. {outlook.headline} ({outlook.caption}). Line: {', '.join(outlook.line)}")
+        advice = self.human_game.advice()
+        line = [step.name for step in advice.line(self.human_game.renderer)]
+        print("Try {}. {} ({}). Line: {}".format(line[0], *advice.headline, ", ".join(line)))
 
     def _why(self) -> None:
-        """Break Eval into its terms."""
-        terms = self.human_game.outlook().terms
-        rows = [("Eval for you", sum(value for _, value in terms)), *((f"  {name}", value) for name, value in terms)]
-        width, reach = max(len(name) for name, _ in rows), max(abs(value) for _, value in rows)
-        print("\n".join(f"{name:<{width}}  {signed(value, reach):>7}" for name, value in rows))
+        """Break Eval at the end of the engine's line into its terms."""
+        advice = self.human_game.advice()
+        renderer = self.human_game.renderer
+        reasons = advice.reasons()
+        print(f"After {', '.join(step.name for step in advice.line(renderer))}:")
+        if reasons.terms is not None:
+            ends = advice.positions[-1:]
+            places = counted_places(advice.model, ends[0], renderer, advice.seat) if ends else {}
+            _print_terms(term_table(advice.model, reasons.terms, _TERMS, places))
+        for note in reasons.notes:
+            print(note)
 
     def _moves(self) -> None:
         """List the legal moves."""
@@ -101,9 +117,18 @@ class Terminal:
 
     def _position(self) -> None:
         """Print the position as text, for --position."""
-        print(str(self.human_game.seen) or "This position has no text.")
+        print(self.human_game.renderer.position_text(self.human_game.seen) or "This position has no text.")
 
     def _help(self) -> None:
         """Print this list."""
         print("\n".join(f"{name:<10}{command.__doc__}" for name, command in self._commands.items()))
         print(f"{_QUIT[0]:<10}Leave.")
+
+
+def _print_terms(table: TermTable) -> None:
+    rows = [("Eval for you", table.total, table.caption)]
+    rows += [(f"  {row.title}", row.value, " ".join(row.places)) for row in table.rows]
+    width = max(len(title) for title, _, _ in rows)
+    reach = max(abs(value) for _, value, _ in rows)
+    for title, value, remark in rows:
+        print(f"{title:<{width}}  {signed(value, reach):>7}  {remark}".rstrip())

@@ -1,10 +1,7 @@
 """The server behind `selfplay play --web`. It listens on loopback only, and answers only its own page."""
 
-import dataclasses
-import secrets
 import socket
-import threading
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any
 
 import flask
@@ -12,28 +9,16 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.serving import BaseWSGIServer, WSGIRequestHandler, make_server
 
 from selfplay.drawing.renderers import renderer_of
-from selfplay.evaluation.model import Model
 from selfplay.play.entry import read_seat
-from selfplay.play.human_game import HumanGame
+from selfplay.play.open_games import Defaults, OpenGames
 from selfplay.play.opponents import Opponents
+from selfplay.play.outlook import outlook_html
 from selfplay.play.page_game import PAGES, PageGame
-from selfplay.search.engine import DEFAULT_NODES
-from selfplay.search.limit import Limit
-from selfplay.storage.errors import SelfplayError, quoted, unknown
+from selfplay.storage.errors import SelfplayError
 from selfplay.storage.limits import whole_number
 
 HOST = "127.0.0.1"
-MOST_MILLISECONDS = 5000  # of thought for one move, whatever limit is asked for
 MOST_REQUEST_BYTES = 32 * 1024
-_MOST_GAMES = 16  # The one that has waited longest is forgotten.
-_USUAL = "Strong: 200,000 positions"
-_STRENGTHS = {
-    "Weakest: one move ahead": Limit(depth=1),
-    "Easy: 1,000 positions": Limit(nodes=1000),
-    "Medium: 20,000 positions": Limit(nodes=20_000),
-    _USUAL: Limit(nodes=DEFAULT_NODES),
-    "Strongest: 5 seconds": Limit(movetime=MOST_MILLISECONDS),
-}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'; base-uri 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -43,106 +28,87 @@ _HEADERS = {
 Answer = dict[str, Any]
 
 
-@dataclass(frozen=True)
-class Defaults:
-    """What the command line asked for. The page can change all but the seed."""
-
-    limit: Limit | None = None
-    generation: int | None = None
-    seat: int | None = None
-    position: str | None = None
-    seed: int | None = None
-
-
-class _OpenGames:
-    """The games in progress, one for each tab."""
-
+class _Routes:
     def __init__(self, opponents: Opponents, defaults: Defaults) -> None:
         self.opponents = opponents
         self.defaults = defaults
-        given = {f"As given: {defaults.limit}": defaults.limit} if defaults.limit else {}
-        self.strengths = _STRENGTHS | given
-        self.strength = next(iter(given), _USUAL)
-        self.games: dict[str, PageGame] = {}
-        self.chosen: dict[str, dict[str, str]] = {}  # each game's opponent, as the page named it
-        self.lock = threading.Lock()  # One request at a time, so that all the tabs together use one core.
+        self.games = OpenGames(opponents, defaults)
 
     def page(self) -> str:
-        opponents = self.opponents
-        game = self.opponents.game
         return PAGES.render(
             "play.html",
-            game=game,
-            name=opponents.name,
-            strengths=self.strengths,
-            strength=self.strength,
-            generations=opponents.generations(),
-            generation=self.defaults.generation,
-            seats=renderer_of(game).seat_names,
-            has_position=bool(self.defaults.position),
-            seat=self.defaults.seat,
+            game=self.opponents.game,
+            name=self.opponents.name,
+            strengths=self.games.strengths,
+            strength=self.games.strength,
+            seats=renderer_of(self.opponents.game).seat_names,
+            defaults=self.defaults,
+            **self.opponents.generations(),
         )
 
     def start(self) -> Answer:
-        with self.lock:
-            if (key := _field("resume")) not in self.games:
-                seat = read_seat(self.opponents.game, _field("side"))
-                seed = self.defaults.seed
-                text = _field("position").strip() or self.defaults.position
-                human_game = HumanGame(*self._opponent(), text, seat, seed)
-                key = secrets.token_hex(8)
-                self.games[key] = PageGame(human_game)
-                self._note_opponent(key)
-            for old in list(self.games)[:-_MOST_GAMES]:
-                del self.games[old], self.chosen[old]
-            return self.games[key].describe() | {"id": key, "opponent": self.chosen[key]}
+        """Starts a game, or resumes one: `resume` gives the game itself, and `copy` a copy of it."""
+        lost = ""
+        if key := _field("copy") or _field("resume"):
+            try:
+                return self._describe(self.games.copy(key) if _field("copy") else key)
+            except SelfplayError as error:
+                lost = f"This is a new game. The last one cannot be resumed: {error}."
+        # A page may remember choices that this server does not offer.
+        choices = ("", "") if lost and _field("copy") else (_field("strength"), _field("generation"))
+        side = read_seat(self.opponents.game, _field("side"))
+        position = _field("position").strip() or self.defaults.position
+        return self._describe(self.games.start(*self.games.opponent(*choices), position, side)) | {"lost": lost}
 
     def act(self, key: str, action: str) -> Answer:
-        with self.lock:
-            if key not in self.games:
-                flask.abort(404, "The server no longer has this game. Start a new one.")
-            page_game = self.games[key] = self.games.pop(key)
-            if action == "outlook":
-                return {"outlook": page_game.outlook()}
-            if action == "hint":
-                return page_game.hint() | {"id": key}
-            self._change(key, page_game, action)
-            return page_game.describe() | {"id": key}
+        """An action is dropped if the `version` or `picked` that it gives has changed: it was for another board."""
+        try:
+            page_game = self.games.game(key)
+        except SelfplayError as error:
+            flask.abort(404, f"The server no longer has this game: {error}.")
+        if action == "outlook":
+            return _outlook(page_game)
+        with page_game.lock:
+            version = page_game.version
+            if _field("version") in ("", str(version)) and _field("picked") in ("", str(len(page_game.picked))):
+                self._change(page_game, action)
+            if page_game.version != version:
+                self.games.save(key, page_game)
+        return self._describe(key)
 
-    def _change(self, key: str, page_game: PageGame, action: str) -> None:
-        match action:
-            case "pick":
-                page_game.pick(_field("spot"))
-            case "move":
-                page_game.type_move(_field("move"))
-            case "reply":
-                page_game.reply()
-            case "undo":
-                page_game.undo()
-            case "opponent":
-                page_game.human_game.face(*self._opponent())
-                page_game.reset()
-                self._note_opponent(key)
-            case _:
-                flask.abort(404)
+    def _change(self, page_game: PageGame, action: str) -> None:
+        actions: dict[str, Callable[[], None]] = {
+            "pick": lambda: page_game.pick(_field("spot")),
+            "grab": lambda: page_game.grab(_field("spot")),
+            "move": lambda: page_game.type_move(_field("move")),
+            "opponent": lambda: page_game.face(*self.games.opponent(_field("strength"), _field("generation"))),
+            "cancel": page_game.cancel,
+            "reply": page_game.reply,
+            "undo": page_game.undo,
+            "hint": page_game.hint,
+            "show": lambda: None,
+        }
+        if action not in actions:
+            flask.abort(404)
+        actions[action]()
 
-    def _opponent(self) -> tuple[Model, Limit]:
-        strength = _field("strength") or self.strength
-        generation = _field("generation")
-        if strength not in self.strengths:
-            raise SelfplayError(unknown("strength", strength, self.strengths))
-        if generation and not (generation.isdecimal() and len(generation) < 10):
-            raise SelfplayError(f"a generation is a number, not {quoted(generation)}")
-        model = self.opponents.model(int(generation) if generation else self.defaults.generation)
-        return model, _capped(self.strengths[strength])
+    def _describe(self, key: str) -> Answer:
+        page_game = self.games.game(key)
+        with page_game.lock:
+            described = page_game.describe()
+        return described | {"id": key, "strengths": list(self.games.strengths)} | self.menus()
 
-    def _note_opponent(self, key: str) -> None:
-        self.chosen[key] = {name: _field(name) for name in ("strength", "generation")}
+    def menus(self) -> Answer:
+        return {"name": self.opponents.name} | self.opponents.generations()
 
 
-def _capped(limit: Limit) -> Limit:
-    asked = MOST_MILLISECONDS if limit.movetime is None else limit.movetime
-    return dataclasses.replace(limit, movetime=min(asked, MOST_MILLISECONDS))
+def _outlook(page_game: PageGame) -> Answer:
+    """The game is not locked while the engine thinks, or compiles, so the person can move meanwhile."""
+    human_game = page_game.human_game
+    with page_game.lock:
+        version = page_game.version
+        advice = human_game.advice() if human_game.is_persons_turn else None
+    return {"outlook": outlook_html(advice, human_game.renderer), "version": version}
 
 
 def _field(name: str) -> str:
@@ -184,22 +150,23 @@ def _explain_refusal(error: HTTPException) -> tuple[Answer, int]:
 
 
 def application(opponents: Opponents, defaults: Defaults) -> flask.Flask:
-    open_games = _OpenGames(opponents, defaults)
+    routes = _Routes(opponents, defaults)
     app = flask.Flask(__name__, static_folder=None)
     app.config["MAX_CONTENT_LENGTH"] = MOST_REQUEST_BYTES
     app.before_request(_check_host_and_origin)
     app.after_request(_add_headers)
     app.register_error_handler(SelfplayError, _explain_mistake)
     app.register_error_handler(HTTPException, _explain_refusal)
-    app.get("/")(open_games.page)
+    app.get("/")(routes.page)
     app.get("/assets/<name>")(_asset)
-    app.post("/games")(open_games.start)
-    app.post("/games/<key>/<action>")(open_games.act)
+    app.get("/generations")(routes.menus)
+    app.post("/games")(routes.start)
+    app.post("/games/<key>/<action>")(routes.act)
     return app
 
 
 class _QuietHandler(WSGIRequestHandler):
-    timeout = 30  # seconds for which a request that has stalled may hold the others up
+    timeout = 30  # seconds for which a request that has stalled is waited for
 
     def log(self, type: str, message: str, *args: Any) -> None:
         """A line for each click would bury the address that the person needs."""

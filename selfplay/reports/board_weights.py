@@ -1,5 +1,6 @@
 """Finds the weights that belong on the game's own board."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -13,6 +14,7 @@ from selfplay.evaluation.layout import Placed
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.shapes import Configurations
 
+BLANK = "#d9d6cd"  # for a place of which nothing was learned
 _GOOD = np.array([33, 102, 172])
 _BAD = np.array([178, 24, 43])
 _OWNERS = {"x": "own piece", "o": "enemy piece"}  # the letters of a built-in game's patterns
@@ -24,7 +26,7 @@ class BoardWeights:
     term: str
     detail: str  # such as the phase
     renderer: DrawnRenderer
-    weights: dict[str, float]  # for each of the renderer's places
+    weights: dict[str, float]  # for the renderer's places, but for those of which nothing was learned
     reach: float  # the size of weight that gets the full colour, the same for all of a term's boards
 
 
@@ -35,20 +37,26 @@ def shade(weight: float, reach: float) -> tuple[str, str]:
     return f"#{red:02x}{green:02x}{blue:02x}", "#ffffff" if share > 0.6 else "#22252a"
 
 
-def board_weights(model: Model) -> list[BoardWeights]:
-    """Each term that has a weight for each place, at each phase. Failing that, what each first move is worth."""
-    boards = [board for placed in model.layout.terms.values() for board in term_boards(model, placed)]
+def board_weights(model: Model, is_seen: NDArray[np.bool_] | None = None) -> list[BoardWeights]:
+    """Each term that has a weight for each place, at each phase. Failing that, what each first move is worth.
+
+    A place is left out if its slot is not among those seen, or if its weight is still exactly zero.
+    """
+    boards = [board for placed in model.layout.terms.values() for board in term_boards(model, placed, is_seen)]
     return boards or _first_moves(model)
 
 
-def term_boards(model: Model, placed: Placed) -> list[BoardWeights]:
+def term_boards(model: Model, placed: Placed, is_seen: NDArray[np.bool_] | None = None) -> list[BoardWeights]:
     """A term's weights on the board, for each row and phase; none if it has no weight for each place."""
     axes = placed.term.axes
     grid = axes[-1].grid if axes else None
     renderer = GridRenderer(model.game, grid=grid) if grid and grid != model.game.grid else renderer_of(model.game)
     if not axes or len(axes) > 2 or not isinstance(renderer, DrawnRenderer) or not renderer.places():
         return []
-    tables = placed.of(model.vector).reshape(-1, len(axes[-1].labels), placed.phases)
+    is_known = placed.of(model.vector) != 0
+    if is_seen is not None:
+        is_known &= is_seen[placed.first_slot : placed.first_slot + placed.term.size, None]
+    tables = np.where(is_known, placed.of(model.vector), np.nan).reshape(-1, len(axes[-1].labels), placed.phases)
     to_move = " to move" if axes[-1].patterns else ""
     found = [
         ([axes[0].labels[row] + to_move] * (len(axes) > 1) + [what, phase * (placed.phases > 1)], weights)
@@ -71,7 +79,7 @@ def _by_place(
     for what, weights in named.items():
         weights = _mirrored(weights, renderer) if isinstance(renderer, GridRenderer) else weights
         if all(place in weights for place in renderer.places()):
-            yield what, {place: weights[place] for place in renderer.places()}
+            yield what, {place: weights[place] for place in renderer.places() if not math.isnan(weights[place])}
 
 
 def _single_cells(patterns: Configurations, column: NDArray[np.float64]) -> dict[str, dict[str, float]]:
@@ -81,7 +89,7 @@ def _single_cells(patterns: Configurations, column: NDArray[np.float64]) -> dict
     firsts = {patterns.grid.names[shape.cells[0]]: at for shape, at in zip(patterns.shapes, patterns.first_entries)}
     return {
         _OWNERS.get(letter, f"a piece {letter}"): {
-            name: float(column[at + kind] - column[at]) for name, at in firsts.items()
+            name: float(column[at + kind] - np.nan_to_num(column[at])) for name, at in firsts.items()
         }
         for kind, letter in enumerate(patterns.letters[1:], 1)
     }

@@ -1,13 +1,15 @@
 """A model's weights on the game's own board, as a picture for a file."""
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
+from numpy.typing import NDArray
 
 from selfplay.drawing.grid import GridRenderer
 from selfplay.drawing.pages import signed
 from selfplay.evaluation.model import Model
-from selfplay.reports.board_weights import BoardWeights, board_weights, shade
+from selfplay.reports.board_weights import BLANK, BoardWeights, board_weights, shade
 from selfplay.reports.figures import literal
 from selfplay.storage.errors import SelfplayError
 
@@ -15,14 +17,16 @@ _MOST_ACROSS = 4
 _INCHES = 3.4
 
 
-def heat_maps_figure(model: Model) -> Figure:
-    boards = board_weights(model)
+def heat_maps_figure(model: Model, is_seen: NDArray[np.bool_] | None = None) -> Figure:
+    boards = board_weights(model, is_seen)
     if not boards:
         raise SelfplayError(f"{model.name} has no term with a weight for each square, so there is nothing to draw")
     across = min(len(boards), _MOST_ACROSS)
     down = -(-len(boards) // across)
     figure = Figure(figsize=(max(_INCHES * across, 5), (_INCHES + 0.2) * down + 0.4), layout="constrained")
-    figure.suptitle(literal(f"{model.name}: blue is good, red is bad"), fontweight="bold", fontsize=11)
+    figure.suptitle(
+        literal(f"{model.name}: blue is good, red is bad, grey was never seen"), fontweight="bold", fontsize=11
+    )
     for index, board in enumerate(boards):
         draw_board(figure.add_subplot(down, across, index + 1), board)
     return figure
@@ -32,13 +36,10 @@ def draw_board(axes: Axes, board: BoardWeights) -> None:
     renderer = board.renderer
     places = board.renderer.places()
     for name, box in places.items():
-        weight = board.weights[name]
-        fill, ink = shade(weight, board.reach)
-        text = (
-            signed(weight, board.reach)
-            if isinstance(renderer, GridRenderer)
-            else f"{name}\n\n{signed(weight, board.reach)}"
-        )
+        weight = board.weights.get(name)
+        fill, ink = (BLANK, "black") if weight is None else shade(weight, board.reach)
+        number = "" if weight is None else signed(weight, board.reach)
+        text = number if isinstance(renderer, GridRenderer) else f"{name}\n\n{number}"
         size = min(50 * box.width / renderer.width + 1, 10)
         axes.add_patch(Rectangle((box.x, box.y), box.width, box.height, facecolor=fill, edgecolor="white"))
         axes.text(*box.centre, text, color=ink, fontsize=size, ha="center", va="center", in_layout=False)

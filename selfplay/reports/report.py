@@ -7,11 +7,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from selfplay.drawing.pages import Pages
+from selfplay.drawing.ratings import baseline_in_words, rating_in_words
 from selfplay.evaluation.model import Model
 from selfplay.regression.rows import Samples
 from selfplay.reports import weights
+from selfplay.reports.board_weights import term_boards
 from selfplay.reports.calibration import Calibration, calibrate, draw_calibration, held_out_samples
 from selfplay.reports.comparison import Comparison, compare_pieces, compare_weights
+from selfplay.reports.coverage import Coverage, coverage_of
 from selfplay.reports.curves import panels_for, run_labels
 from selfplay.reports.figures import colour, panel_address
 from selfplay.reports.sample_game import SampleGame, sample_game
@@ -36,11 +39,13 @@ class _RunSection:
     model: Model
     samples: Samples | None
     calibration: Calibration | None
+    coverage: Coverage | None
     heat_maps: list[weights.Tile]
     patterns: list[weights.Tile]
     tables: dict[str, list[weights.WeightTable]]
     game: SampleGame
     command: str
+    rating: str
 
 
 def write_report(runs: Sequence[RunFolder], path: PathText) -> None:
@@ -56,6 +61,7 @@ def write_report(runs: Sequence[RunFolder], path: PathText) -> None:
         "report.html",
         game=models[0].game,
         sections=sections,
+        baseline=baseline_in_words(textbook),
         charts=_charts(sections),
         pieces=_pieces(textbook, sections),
         compared=compare_weights(textbook, [(one.column, one.model) for one in sections], sections[0].samples),
@@ -78,6 +84,8 @@ def _latest_model(run: RunFolder) -> Model:
 
 def _section(index: int, run: RunFolder, label: str, model: Model, is_alone: bool) -> _RunSection:
     samples = held_out_samples(run, model)
+    has_boards = any(term_boards(model, placed) for placed in model.layout.terms.values())
+    coverage = coverage_of(run, model) if has_boards else None
     return _RunSection(
         run=run,
         label=label,
@@ -86,10 +94,12 @@ def _section(index: int, run: RunFolder, label: str, model: Model, is_alone: boo
         model=model,
         samples=samples,
         calibration=calibrate(model, samples) if samples else None,
-        heat_maps=weights.heat_maps(model),
+        coverage=coverage,
+        heat_maps=weights.heat_maps(model, coverage.is_seen if coverage else None),
         patterns=weights.strongest_patterns(model),
         tables=weights.weight_tables(model),
         game=sample_game(model, f"backdrop-{index}"),
+        rating=rating_in_words(run),
         command=f"{run.command} --generations {len(run.generations)}",
     )
 

@@ -7,13 +7,15 @@ from markupsafe import Markup
 from numpy.typing import NDArray
 
 from selfplay.arena.openings import Book
-from selfplay.drawing.narration import Step, by_turn, expectation, largest_terms, last_path, status, step_to
+from selfplay.drawing.narration import Step, by_turn, expectation, last_path, status, step_to
 from selfplay.drawing.renderer import Marks, Path, Renderer
 from selfplay.drawing.renderers import renderer_of
 from selfplay.drawing.svg import Box, drawing, tag
+from selfplay.drawing.term_table import TermTable, term_table
 from selfplay.evaluation.model import Model
 from selfplay.reports.figures import colour
 from selfplay.rules.position import Position
+from selfplay.search.explanation import explain
 from selfplay.search.limit import Limit
 from selfplay.training.self_play import SelfPlay
 
@@ -28,9 +30,10 @@ class Frame:
     ply: int
     picture: Markup
     status: str
+    summary: str
     viewer: str  # the seat that the figures are for
     expected: str  # by the search; empty where there was none
-    terms: list[tuple[str, float]]
+    terms: TermTable | None  # None at the end
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class SampleGame:
     limit: Limit
     random_plies: int
     backdrop: Markup
+    legend: Markup
     frames: list[Frame]
     turns: list[list[Step]]
     seats: list[str]
@@ -70,6 +74,7 @@ def sample_game(model: Model, backdrop_id: str) -> SampleGame:
         limit=limit,
         random_plies=int(played.openings[index]),
         backdrop=tag("g", renderer.backdrop(), id=backdrop_id),
+        legend=renderer.legend(),
         frames=[
             _frame(model, renderer, one, last_path(steps[: one.plies]), expected[one.plies], reference) for one in shown
         ],
@@ -85,16 +90,15 @@ def _frame(
     model: Model, renderer: Renderer, position: Position, last: Path, expected: NDArray[np.float64], backdrop: Markup
 ) -> Frame:
     """In a duel the figures are always the first seat's, so that they do not change sign with each move."""
-    turn = position.facts.turn
-    viewer = 0 if model.game.is_duel else turn
-    terms = largest_terms(model.explain(position), _TERMS) if position.result is None else []
+    viewer = 0 if model.game.is_duel else position.facts.turn
     return Frame(
         ply=position.plies,
         picture=renderer.picture(position, Marks(last=last), backdrop),
         status=status(position, renderer),
+        summary=renderer.summary(position),
         viewer=renderer.seat_name(viewer),
         expected="" if np.isnan(expected[viewer]) else expectation(expected[viewer], model.link),
-        terms=[(name, value if viewer == turn else -value) for name, value in terms],
+        terms=None if position.result else term_table(model, explain(model, position, viewer).terms, _TERMS),
     )
 
 

@@ -7,14 +7,15 @@ from dataclasses import dataclass
 
 import numpy as np
 from markupsafe import Markup
+from numpy.typing import NDArray
 
-from selfplay.drawing.grid import INK, GridRenderer
+from selfplay.drawing.grid import GridRenderer
 from selfplay.drawing.pages import signed
 from selfplay.drawing.renderers import renderer_of
 from selfplay.drawing.svg import label
 from selfplay.evaluation.layout import Placed
 from selfplay.evaluation.model import Model
-from selfplay.reports.board_weights import BoardWeights, board_weights, shade, term_boards
+from selfplay.reports.board_weights import BLANK, BoardWeights, board_weights, shade, term_boards
 
 _MOST_BOARDS = 48
 _MOST_PATTERNS = 12
@@ -47,25 +48,28 @@ class WeightTable:
         return shade(weight, self.reach)
 
 
-def heat_maps(model: Model) -> list[Tile]:
-    return [Tile(_heat_map(board), board.term, board.detail) for board in board_weights(model)[:_MOST_BOARDS]]
+def heat_maps(model: Model, is_seen: NDArray[np.bool_] | None = None) -> list[Tile]:
+    return [Tile(_heat_map(board), board.term, board.detail) for board in board_weights(model, is_seen)[:_MOST_BOARDS]]
 
 
 def _heat_map(board: BoardWeights) -> Markup:
     renderer = board.renderer
     parts = []
     numbers = {name: _short(weight, board.reach) for name, weight in board.weights.items()}
-    size = min(renderer.width / 18, _ROOM_IN_A_CELL / max(map(len, numbers.values())))
-    for name, box in renderer.places().items():
-        fill, ink = shade(board.weights[name], board.reach)
-        parts.append(box.inset(1.5).rect(fill, rx=5))
+    size = min(renderer.width / 18, _ROOM_IN_A_CELL / max(map(len, numbers.values()), default=1))
+    places = renderer.places()
+    for name, weight in board.weights.items():
+        box = places[name]
+        fill, ink = shade(weight, board.reach)
         if isinstance(renderer, GridRenderer):
-            parts.append(label(numbers[name], *box.centre, size, ink))
+            parts.append(renderer.tile(box, fill, -1.5) + label(numbers[name], *box.centre, size, ink))
         else:
+            parts.append(box.inset(1.5).rect(fill, rx=5))
             upright = "rotate(-90 {:g} {:g})".format(*box.centre)
             parts.append(label(numbers[name], *box.centre, 40, ink, transform=upright))
     if isinstance(renderer, GridRenderer):
-        return renderer.framed(renderer.area.rect(INK, opacity=0.18, rx=5), renderer.coordinates(), *parts)
+        blanks = [renderer.tile(box, BLANK, -1.5) for name, box in places.items() if name not in board.weights]
+        return renderer.framed(*blanks, renderer.coordinates(), *parts)
     return renderer.framed(renderer.backdrop(), *parts)
 
 

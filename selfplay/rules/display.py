@@ -11,8 +11,8 @@ from selfplay.rules.grid import Grid
 class Diagram:
     """One board of a game that is drawn as several."""
 
-    title: str
-    grid: Grid
+    title: str  # shown above it
+    grid: Grid  # its shape, and the names of its cells
     cells: Sequence[str]  # a letter for what is on each cell, or ""
     is_active: bool = False  # whether the mover's moves name this board's cells
 

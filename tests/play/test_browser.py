@@ -1,89 +1,8 @@
-"""The pages in headless Chromium. A test fails on any console error, dialog, or request to another address."""
+"""Whole moves and games on the page, and the report, in a browser."""
 
 import re
-import shutil
-import threading
-from contextlib import ExitStack
 
-import pytest
 from pages import OWN_GAMES, SCRIPT, quick_advice, script_run  # noqa: F401
-from playwright.sync_api import sync_playwright
-
-from selfplay.play.opponents import Opponents
-from selfplay.play.web import HOST, Defaults, application, open_server
-from selfplay.search.limit import Limit
-
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-PHONE = {"width": 360, "height": 740}
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="the browser tests need chromium on PATH")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM)
-
-
-@pytest.fixture
-def page(browser):
-    page, faults = browser.new_page(), []
-    page.set_default_timeout(300_000)  # The server may have to compile.
-    page.add_init_script("{ const later = setTimeout; window.setTimeout = (task) => later(task); }")  # no pauses
-    page.on("console", lambda message: message.type in ("error", "warning") and faults.append(message.text))
-    page.on("pageerror", lambda error: faults.append(str(error)))
-    page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda asked: asked.url.startswith(("file:", f"http://{HOST}:")) or faults.append(asked.url))
-    yield page
-    page.set_viewport_size(PHONE)
-    width = page.evaluate("document.documentElement.scrollWidth")
-    page.close()
-    assert not faults
-    assert width <= PHONE["width"]
-
-
-class Player:
-    def __init__(self, page):
-        self.page = page
-
-    def wait(self):
-        self.page.wait_for_selector("body[aria-busy=false]")
-
-    def press(self, selector):
-        self.page.click(selector)
-        self.wait()
-
-    def click(self, *spots):
-        for spot in spots:
-            self.press(f'[data-spot="{spot}"]')
-
-    def start_from(self, position):
-        self.page.fill("[name=position]", position)
-        self.press("text=New game")
-
-    def offered(self):
-        return self.page.locator(".offered, #choices button").evaluate_all("all => all.map(one => one.dataset.spot)")
-
-    def moves(self):
-        return self.page.locator("#moves [data-ply]").all_inner_texts()
-
-    def text(self, name):
-        return self.page.inner_text(f"#{name}")
-
-
-@pytest.fixture
-def sit_down(page):
-    with ExitStack() as stack:
-
-        def against(model, depth=1):
-            server = open_server(application(Opponents(str(model)), Defaults(Limit(depth=depth), seed=1)), 0)
-            threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
-            stack.callback(server.shutdown)
-            page.goto(f"http://{HOST}:{server.port}/")
-            player = Player(page)
-            player.wait()
-            return player
-
-        yield against
 
 
 def test_a_whole_game_of_tic_tac_toe(sit_down):
@@ -92,7 +11,7 @@ def test_a_whole_game_of_tic_tac_toe(sit_down):
     while player.offered():
         player.press("#hint")
         player.click(re.fullmatch(r"Try (\w+)\.", player.text("message"))[1])
-    assert (player.text("status"), len(player.moves())) == ("Drawn", 9)
+    assert (player.text("status"), len(player.moves())) == ("Drawn: full board", 9)
     player.press("#undo")
     assert (player.text("status"), len(player.moves())) == ("Your move as X", 8)
 
@@ -105,7 +24,7 @@ def test_a_promotion_in_chess(sit_down):
     player.click("knight")
     assert player.moves()[0] == "a8=N"
     assert player.text("position").startswith("N")
-    assert "material.knight" in player.text("outlook")
+    assert re.search("Number of knights|seen the end", player.text("outlook"))
 
 
 def test_mistakes_are_answered_and_a_reload_keeps_the_game(sit_down, page):
@@ -135,7 +54,7 @@ def test_a_backgammon_turn(sit_down, page):
     player = sit_down("backgammon/textbook")
     player.start_from("4HPwATDgc/ABMA 31")
     player.click("6", "5")
-    assert page.locator(".die").get_attribute("aria-label") == "a die showing 3"
+    assert page.locator("#board .die").get_attribute("aria-label") == "a die showing 3"
     player.click("8", "5")
     assert player.moves()[0] == "8/5 6/5"
     assert len(player.moves()) == 2
@@ -164,10 +83,10 @@ def test_a_run_named_like_a_script_is_played_and_its_report_stepped_through(sit_
     player = sit_down(run.path)
     assert SCRIPT in page.inner_text("h1")
     player.start_from("X--------")
-    assert "<img src=x onerror=alert(1)>.corners" in player.text("outlook")
+    assert "Corners (<img src=x onerror=alert(1)>)" in player.text("outlook")
     page.select_option("[name=generation]", "0")
     player.wait()
-    assert "corners" not in player.text("outlook")
+    assert "Corners" not in player.text("outlook")
 
     page.goto((run.path / "report.html").as_uri())
     assert SCRIPT in page.inner_text("#weights")
@@ -175,6 +94,10 @@ def test_a_run_named_like_a_script_is_played_and_its_report_stepped_through(sit_
     page.click("button:text('Next')")
     assert page.inner_text(".frame .status") == "O to move"
     page.keyboard.press("End")
-    assert page.inner_text(".frame .status") in ("X wins", "O wins", "Drawn")
+    assert page.inner_text(".frame .status") in (
+        "X wins: three in a row",
+        "O wins: three in a row",
+        "Drawn: full board",
+    )
     page.locator(".moves button").nth(1).click()
     assert (page.inner_text(".frame .status"), page.input_value(".sample input")) == ("X to move", "2")

@@ -40,7 +40,7 @@ def test_chess_is_played_in_san_to_the_end(play):
         "chess/textbook", ["hint", "Ra8", "Kh2", "undo", "quit"], "--position", "6k1/5ppp/8/8/8/8/8/R6K w - - 0 1"
     )
     assert "Try Ra8#. You win in 1" in out
-    assert re.search(r"You: Ra8#.*You win\..*the game is over.*1 R \. ", out, re.DOTALL)
+    assert re.search(r"You: Ra8#.*You win: checkmate\..*the game is over.*1 R \. ", out, re.DOTALL)
 
 
 def test_the_engine_opens_when_the_person_is_black_and_the_board_is_turned(play):
@@ -66,8 +66,10 @@ def test_a_check_and_a_forced_capture_are_each_called_by_their_name():
 
 
 def test_why_gives_evals_terms(play):
-    out = play("chess/textbook", ["why"], "--position", PROMOTION)
-    assert re.search(r"Eval for you +(\+\S+)\n +material.pawn +\1\n", out)
+    out = play("chess/textbook", ["why"], "--position", "7k/8/8/p7/P7/P7/8/K7 w - - 0 1")
+    assert re.search(
+        r"After K.*\nEval for you +(\+1\S*) +Worth 64%. In pawns.*\n +Number of pawns +\1  a3 a4 a5\n", out
+    )
 
 
 @pytest.mark.parametrize(
@@ -133,7 +135,7 @@ def test_one_seats_view_of_a_deal_is_played_from_that_seat(play):
 def test_the_opponents_secret_moves_are_not_told(play):
     out = play(f"{OWN_GAMES[2]}/zero", [], "--side", 2)
     assert "Player 1: (hidden) (hidden)" in out
-    assert "#" not in out
+    assert "#" not in out.replace("# ship", "")
 
 
 def test_closed_input_ends_the_game_and_bytes_that_are_not_text_are_no_move(cli, monkeypatch):

@@ -8,8 +8,9 @@ import socket
 import pytest
 from pages import MODELS, SCRIPT, Page, quick_advice, script_run, short_name  # noqa: F401
 
+from selfplay.play.open_games import MAX_MILLISECONDS, Defaults
 from selfplay.play.opponents import Opponents
-from selfplay.play.web import MOST_MILLISECONDS, MOST_REQUEST_BYTES, Defaults, application
+from selfplay.play.web import MOST_REQUEST_BYTES, application
 from selfplay.search.engine import Engine
 from selfplay.search.limit import Limit
 from tests.support.processes import started
@@ -20,8 +21,8 @@ WEAK = Limit(depth=1)
 class Visitor:
     """Sends what the page would send, with no socket."""
 
-    def __init__(self, model, limit=WEAK, **fields):
-        self.client = application(Opponents(str(model)), Defaults(limit, seed=1)).test_client()
+    def __init__(self, model, limit=WEAK, seed=1, **fields):
+        self.client = application(Opponents(str(model)), Defaults(limit, seed=seed)).test_client()
         self.page_game = self.client.post("/games", json=fields).json
         self.address = f"/games/{self.page_game.get('id')}"
 
@@ -59,7 +60,7 @@ def test_any_game_is_played_by_clicking_what_is_offered(model):
         answer = visitor.act("pick", spot=chooser.choice(visitor.offered())) if is_ours else visitor.act("reply")
         assert "error" not in answer
         if click % 10 == 5 and answer["turn"] == "yours":
-            assert "Eval for you" in visitor.act("outlook")["outlook"]
+            assert re.search("Eval for you|Eval plays no part", visitor.act("outlook")["outlook"])
     assert len(re.findall("data-ply", visitor.page_game["moves"])) >= 5
     assert "error" not in visitor.act("undo")
     assert visitor.act("hint")["hinted"][0] in visitor.offered()
@@ -104,13 +105,60 @@ def test_a_request_that_is_not_an_object_is_refused(body):
     assert response.status_code == 400
 
 
-def test_old_games_are_forgotten_but_not_one_in_play():
+@pytest.mark.parametrize("model", MODELS, ids=short_name)
+def test_any_game_goes_on_after_a_restart_as_it_would_have(model):
+    def go_on(visitor):
+        for _ in range(5):
+            is_ours = visitor.page_game["turn"] == "yours"
+            visitor.act("pick", spot=visitor.offered()[0]) if is_ours else visitor.act("reply")
+        return visitor.act("cancel") | {"id": "", "strengths": []}
+
+    first = Visitor(model)
+    before = go_on(first)
+    second = Visitor(model, Limit(depth=2), seed=2, copy=first.page_game["id"])
+    assert second.page_game | {"id": "", "strengths": []} == before
+    assert go_on(second) == go_on(first)
+
+
+def test_games_that_cannot_be_saved_are_kept_in_memory(tmp_path, monkeypatch, caplog):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("SELFPLAY_GAMES_DIR", str(tmp_path / "file" / "games"))
     visitor = Visitor("tic-tac-toe/textbook")
-    idle = visitor.client.post("/games", json={}).json["id"]
-    for _ in range(16):
+    visitor.act("move", move="b2")
+    for _ in range(20):
         visitor.client.post("/games", json={})
-        assert "error" not in visitor.act("reply")
-    assert "no longer has this game" in visitor.client.post(f"/games/{idle}/reply", json={}).json["error"]
+    assert visitor.act("show")["position"] == "----X----"
+    assert caplog.text.count("will not survive a restart") == 1
+
+
+def test_a_game_that_cannot_be_resumed_is_not_replaced_in_silence(tmp_path):
+    key = Visitor("tic-tac-toe/textbook").page_game["id"]
+    assert "against tic-tac-toe/textbook" in Visitor("tic-tac-toe/zero", resume=key).page_game["lost"]
+    (tmp_path / ".games" / f"{key}.json").write_text("{")
+    visitor = Visitor("tic-tac-toe/textbook", resume=key)
+    assert "damaged" in visitor.page_game["lost"]
+    assert "no longer has this game" in visitor.client.post(f"/games/{key}/reply", json={}).json["error"]
+
+
+def test_a_game_saved_in_the_first_format_is_resumed(tmp_path):
+    (tmp_path / ".games").mkdir()
+    (tmp_path / ".games" / f"{'0' * 16}.json").write_text(
+        """{"format": "selfplay-game", "version": 1, "game": "tic-tac-toe", "position": null, "side": 1, "seed": 5,
+        "opponent": {"name": "tic-tac-toe/textbook", "generation": null, "strength": "Deep", "limit": {"depth": 3}},
+        "moves": ["b2"], "changes": 2}"""
+    )
+    resumed = Visitor("tic-tac-toe/textbook", resume="0" * 16).page_game
+    assert (resumed["position"], resumed["status"]) == ("----X----", "Your move as O")
+    assert resumed["opponent"]["strength"] == "Deep"
+
+
+def test_a_request_that_is_sent_twice_acts_once():
+    visitor = Visitor("chess/textbook")
+    for _ in range(2):
+        assert visitor.act("pick", spot="e2", version="1", picked="0")["picked"] == ["e2"]
+    visitor.act("pick", spot="e4", version="1", picked="1")
+    visitor.act("reply")
+    assert visitor.act("undo", version="1", picked="0")["can_undo"]
 
 
 @pytest.mark.parametrize(
@@ -162,7 +210,7 @@ def test_thinking_time_is_capped_whatever_the_limit(limit, searches):
         visitor.act("move", move="b2")
         visitor.act("reply")
         visitor.act("undo")
-    assert [made["movetime"] for _, made in searches] == [MOST_MILLISECONDS] * 6
+    assert [made["movetime"] for _, made in searches] == [MAX_MILLISECONDS] * 6
     assert (searches[-1][1]["depth"], searches[-1][1]["nodes"]) == (limit.depth, limit.nodes)
 
 

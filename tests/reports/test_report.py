@@ -153,7 +153,7 @@ def test_the_sample_game_is_legal_and_its_terms_add_up_to_the_first_seats_eval(r
     assert len(sample.frames) == len(line)
     for frame, position in zip(sample.frames, line[:-1]):
         wanted = model.evaluate(position) * (-1 if position.mover else 1)
-        assert sum(value for _, value in frame.terms) == pytest.approx(wanted, abs=1e-4)
+        assert sum(row.value for row in frame.terms.rows) == pytest.approx(wanted, abs=1e-4)
 
 
 def test_the_engine_starts_without_the_libraries_for_pages():

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from markupsafe import Markup
 
 from selfplay.drawing.grid import ChequeredRenderer, stone
-from selfplay.drawing.renderer import Path
+from selfplay.drawing.renderer import Path, Spot
 from selfplay.drawing.svg import Box, joined, label, tag
 from selfplay.games.checkers.notation import SQUARE_OF
 from selfplay.rules.position import Position
 
+_NUMBERS = {square: number for number, square in SQUARE_OF.items()}
 _CROWN = "m-19 13l-4-25 13 10 10-17 10 17 13-10-4 25z"
 
 
@@ -22,6 +23,29 @@ class CheckersRenderer(ChequeredRenderer):
     @property
     def is_turned(self) -> bool:
         return self.seat == 0
+
+    def piece_name(self, mark: str) -> str:
+        return f"{'black' if mark.lower() == 'b' else 'white'} {'king' if mark.isupper() else 'man'}"
+
+    def spot(self, name: str, box: Box, mark: str) -> Spot:
+        """It is labelled with its number, as moves are written."""
+        return super().spot(str(_NUMBERS.get(self.grid.cell(name), "light square")), box, mark)
+
+    def comment(self, before: Position, move: int, after: Position) -> str:
+        path = self.path(before, move)
+        mover, arrived = (
+            self.cells(before, ())[self.grid.cell(path[0])],
+            self.cells(after, ())[self.grid.cell(path[-1])],
+        )
+        played = f"{self.subject(before.facts.turn)} played {self.move_name(before, move)}"
+        return f"{played} and crowned a king" if mover != arrived else ""
+
+    def refusal(self, position: Position, path: Path) -> str:
+        if position.facts.in_check:
+            return "a capture must be finished" if len(path) > 2 else "you must capture when you can"
+        if len(path) == 1:
+            return super().refusal(position, path)
+        return "a piece steps diagonally to an empty square, and a man only forwards"
 
     def places(self) -> dict[str, Box]:
         return {self.grid.names[square]: self.boxes[square] for square in SQUARE_OF.values()}

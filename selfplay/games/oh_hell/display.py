@@ -10,7 +10,7 @@ from selfplay.games.oh_hell.notation import CARD_NAMES, SUIT_LETTERS, seats_of
 from selfplay.native.squares import Squares
 
 SEAT_NAMES = ("West", "North", "East")
-_SUIT_NAMES = dict(zip(SUIT_LETTERS, ("spades", "hearts", "diamonds", "clubs")))
+SUIT_NAMES = dict(zip(SUIT_LETTERS, ("spades", "hearts", "diamonds", "clubs")))
 
 Trick = tuple[tuple[int, str], ...]  # each card in the order of play, with the seat that played it
 
@@ -49,7 +49,7 @@ def scene_of(deal: Deal) -> Scene:
 
 def draw(deal: Deal) -> str:
     scene = scene_of(deal)
-    trumps = f"Trumps: {_SUIT_NAMES[scene.turned_up[1]]} ({scene.turned_up} is turned up)" if scene.turned_up else ""
+    trumps = f"Trumps: {SUIT_NAMES[scene.turned_up[1]]} ({scene.turned_up} is turned up)" if scene.turned_up else ""
     lines = [trumps or "Dealing", "", "         bid won  hand"]
     for seat, name in enumerate(SEAT_NAMES):
         bid = "-" if scene.bids[seat] is None else scene.bids[seat]

@@ -4,17 +4,18 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
-from selfplay.drawing.renderer import DrawnRenderer, Marks, Path, Spot
+from selfplay.drawing.renderer import DrawnRenderer, Marks, Path, Spot, movable
 from selfplay.drawing.svg import Box, joined, label, tag
-from selfplay.games.oh_hell.deal import CARDS, PLAYERS, Deal
-from selfplay.games.oh_hell.display import Scene, Trick, scene_of
-from selfplay.games.oh_hell.notation import SUIT_LETTERS, SUIT_SIGNS
+from selfplay.games.oh_hell.deal import BONUS, CARDS, PLAYERS, TRICKS, Deal
+from selfplay.games.oh_hell.display import SUIT_NAMES, Scene, Trick, scene_of
+from selfplay.games.oh_hell.notation import CARD_NAMES, SUIT_LETTERS, SUIT_SIGNS, read_card
 from selfplay.rules.position import Position
 
 _WIDE = 100
 _TALL = 140
 _CHALK = "#e4f1e7"
 _GOLD = "#ffd93b"
+_RANK_NAMES = {"T": "10", "J": "jack", "Q": "queen", "K": "king", "A": "ace"}
 # Each about 40 wide, around the origin.
 _SUITS = {
     "S": "M0-21C8-10 19-5 19 5c0 10-12 12-17 5 1 6 2 9 6 11H-8c4-2 5-5 6-11-5 7-17 5-17-5C-19-5-8-10 0-21z",
@@ -43,6 +44,10 @@ def _card(name: str | None, x: float, y: float, size: float = 1.0, opacity: floa
     return tag("g", *parts, transform=f"translate({x:g} {y:g})scale({size:g})", opacity=opacity)
 
 
+def _card_in_words(name: str) -> str:
+    return f"{_RANK_NAMES.get(name[0], name[0])} of {SUIT_NAMES[name[1]]}"
+
+
 def _scene(position: Position) -> Scene:
     assert isinstance(position.state, Deal)
     return scene_of(position.state)
@@ -65,6 +70,35 @@ class OhHellRenderer(DrawnRenderer):
     def path(self, position: Position, move: int) -> Path:
         return (position.move_text(move) if move < CARDS else self.move_name(position, move),)
 
+    def comment(self, before: Position, move: int, after: Position) -> str:
+        if before.mover is None or move >= CARDS or _scene(after).trick:
+            return ""
+        winner = after.facts.turn
+        card = self.move_name(before, CARD_NAMES.index(dict(_scene(after).last_trick)[winner]))
+        played = f"{self.subject(before.mover)} played {self.move_name(before, move)}"
+        return f"{played}. {self.subject(winner)} took the trick with {card}"
+
+    def summary(self, position: Position) -> str:
+        scene = _scene(position)
+        if position.result is None:
+            return f"Each trick scores 1, and taking exactly your bid scores a bonus of {BONUS}."
+        return " ".join(
+            f"{self.subject(seat)} bid {bid} and took {won}: "
+            + (f"{won} + {BONUS} bonus = {won + BONUS}." if bid == won else f"{won}, with no bonus.")
+            for seat, (bid, won) in enumerate(zip(scene.bids, scene.won))
+        )
+
+    def refusal(self, position: Position, path: Path) -> str:
+        scene = _scene(position)
+        card = read_card(path[-1])
+        if None in scene.bids:
+            if card is not None:
+                return "bid before you play a card"
+            return f"a bid is from 0 to {TRICKS}, and the dealer's may not make the bids add up to {TRICKS}"
+        if card is None or CARD_NAMES[card] not in scene.hands[position.facts.turn]:
+            return "you do not hold that card"
+        return f"you must follow suit, and {SUIT_NAMES[scene.trick[0][1][1]]} were led"
+
     def _hand(self, scene: Scene, seat: int) -> list[tuple[str | None, Box]]:
         middle, top, size, step = _HANDS[self._place(seat)]
         cards = [*scene.hands[seat], *[None] * scene.face_down[seat]]
@@ -72,7 +106,8 @@ class OhHellRenderer(DrawnRenderer):
         return [(card, Box(left + step * at, top, size * _WIDE, size * _TALL)) for at, card in enumerate(cards)]
 
     def spots(self, position: Position, picked: Path) -> dict[str, Spot]:
-        return {card: Spot(box.inset(-4)) for card, box in self._hand(_scene(position), self.seat or 0) if card}
+        hand = self._hand(_scene(position), self.seat or 0)
+        return {card: Spot(box.inset(-4), label=_card_in_words(card)) for card, box in hand if card}
 
     def backdrop(self) -> Markup:
         return Box(0, 0, self.width, self.height).rect("#236846", rx=20)
@@ -88,7 +123,7 @@ class OhHellRenderer(DrawnRenderer):
         if scene.last_trick and scene.trick:
             parts += self._last_trick(scene.last_trick)
         elif scene.last_trick and scene.turn is not None:
-            parts.append(label(f"{self.seat_name(scene.turn)} took the trick", 400, 518, 24, _CHALK))
+            parts.append(label(f"{self.subject(scene.turn)} took the trick", 400, 518, 24, _CHALK))
         return joined(parts)
 
     def _player(self, scene: Scene, seat: int, marks: Marks) -> Iterator[Markup]:
@@ -97,7 +132,8 @@ class OhHellRenderer(DrawnRenderer):
         x, y = _NAMES[self._place(seat)]
         playable = [card for card, _ in hand if card in (marks.offered or ())]
         for card, box in hand:
-            yield _card(card, box.x, box.y, box.width / _WIDE, 0.55 if playable and card not in playable else None)
+            opacity = 0.55 if playable and card not in playable else None
+            yield movable(_card(card, box.x, box.y, box.width / _WIDE, opacity), card or "", marks)
         name = self.seat_name(seat) + " (you)" * (seat == self.seat)
         score = "yet to bid" if bid is None else f"bid {bid}, won {scene.won[seat]}"
         colour = _GOLD if seat == scene.turn else _CHALK

@@ -4,10 +4,17 @@ from markupsafe import Markup
 
 from selfplay.drawing.grid import GridRenderer, ruling
 from selfplay.drawing.svg import Box, tag
+from selfplay.games.tic_tac_toe.game import Board
+from selfplay.rules.position import Position
 
 
 class TicTacToeRenderer(GridRenderer):
     offer_colour = "#bfdcca"
+
+    def without(self, position: Position, place: str) -> Position | None:
+        assert isinstance(position.state, Board)
+        marks = [int(cells) & ~(1 << self.grid.cell(place)) for cells in position.state.marks]
+        return Position(self.game, Board(marks=marks)) if marks != list(position.state.marks) else None
 
     def surface(self) -> Markup:
         return self.area.rect("#fbf8f1", rx=8) + ruling(self.area, "#57534a", 3, edges=False)
