@@ -19,10 +19,9 @@ def command(model: ModelName = "chess/learned", trust: Trust = None) -> None:
 
 
 def input_lines() -> Iterator[str]:
-    """Standard input, less any line that is over the limit."""
-    is_overlong = False
-    while line := sys.stdin.readline(MAX_LINE_CHARACTERS):
-        was_overlong = is_overlong
-        is_overlong = len(line) == MAX_LINE_CHARACTERS and not line.endswith("\n")
-        if not (was_overlong or is_overlong):
+    """Standard input. A line that is over the limit is cut short just past it, for the server to refuse."""
+    is_rest = False
+    while line := sys.stdin.readline(MAX_LINE_CHARACTERS + 1):
+        if not is_rest:
             yield line.lstrip("\ufeff")
+        is_rest = not line.endswith("\n")

@@ -17,7 +17,7 @@ from selfplay.rules.position import Position
 from selfplay.search.engine import Session
 from selfplay.search.limit import Limit
 from selfplay.storage.errors import SelfplayError
-from selfplay.storage.limits import MAX_SEED, real_number, whole_number
+from selfplay.storage.limits import MAX_LINE_CHARACTERS, MAX_SEED, real_number, whole_number
 
 _DEFAULT_LIMIT = Limit(movetime=1000)
 _OVERHEAD = 0.2  # seconds a move, for the network; the protocol's times are whole seconds
@@ -65,7 +65,9 @@ class GtpServer:
     def answers(self, lines: Iterable[str]) -> Iterator[str]:
         """The response to each command, with the blank line that ends it, until `quit`."""
         for line in lines:
-            if words := _IGNORED.sub("", line).split():
+            if len(line.rstrip("\n")) > MAX_LINE_CHARACTERS:
+                yield f"? the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters\n\n"
+            elif words := _IGNORED.sub("", line).split():
                 yield self._answer(words)
             if self._has_quit:
                 return

@@ -25,7 +25,7 @@ from selfplay.search.limit import Clock, Limit
 from selfplay.search.pruning import depth_to_see
 from selfplay.search.session import MAX_THREADS, Session
 from selfplay.storage.errors import SelfplayError, quoted
-from selfplay.storage.limits import MAX_DEPTH, MAX_HASH_MEGABYTES, MAX_NODES, MAX_SECONDS
+from selfplay.storage.limits import MAX_DEPTH, MAX_HASH_MEGABYTES, MAX_LINE_CHARACTERS, MAX_NODES, MAX_SECONDS
 
 _COMMANDS = {"uci", "debug", "isready", "setoption", "register", "ucinewgame", "position", "go", "stop"}
 _COMMANDS |= {"ponderhit", "quit"}
@@ -264,6 +264,9 @@ class UciServer:
         for line in lines:
             # The protocol says to skip unknown words, and try the rest of the line.
             words = list(itertools.dropwhile(lambda word: word not in _COMMANDS, line.split()))
+            if len(line.rstrip("\n")) > MAX_LINE_CHARACTERS:
+                self._say(f"info string error: the line is longer than the limit of {MAX_LINE_CHARACTERS:,} characters")
+                words = ["position"] * (words[:1] == ["position"])  # which leaves none, lest `go` search the last one
             if words[:1] == ["quit"]:
                 self._halt(self._searches)
                 break

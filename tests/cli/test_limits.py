@@ -1,6 +1,7 @@
 """Input past a stated limit is refused by that limit, and hostile input of every kind does no harm."""
 
 import gzip
+import io
 import json
 import sys
 
@@ -20,8 +21,26 @@ def test_a_file_that_is_too_large(cli, tmp_path):
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 def test_a_line_that_is_too_long(cli, tmp_path, pack):
-    (tmp_path / "book").write_bytes(pack(b"X" * 3 * limits.MAX_LINE_CHARACTERS))
-    assert "a line is longer than the limit of 1,048,576" in cli(*MATCH, "--book", "book").error
+    (tmp_path / "book").write_bytes(pack(b"# title\n" + b"X" * (limits.MAX_LINE_CHARACTERS + 1) + b"\n"))
+    assert "line 2: a line is longer than the limit of 1,048,576" in cli(*MATCH, "--book", "book").error
+
+
+def test_a_line_at_the_limit_is_taken(cli, tmp_path):
+    (tmp_path / "book").write_bytes(b"X--------\n" + b"#" * limits.MAX_LINE_CHARACTERS + b"\n")
+    assert cli(*MATCH, "--book", "book", "--games", 2, "--json").json["games"] == 2
+
+
+def test_a_server_answers_a_line_that_is_too_long(cli, monkeypatch):
+    longest = "name".ljust(limits.MAX_LINE_CHARACTERS)
+    monkeypatch.setattr(sys, "stdin", io.StringIO(f"{longest}\n{longest}{longest} name\nprotocol_version\n"))
+    answers = cli("gtp", "othello/zero").out.split("\n\n")
+    assert answers == ["= selfplay", "? the line is longer than the limit of 1,048,576 characters", "= 2", ""]
+
+
+@pytest.mark.parametrize("lines", [20_000, 60_000])
+def test_a_game_that_is_too_long(cli, tmp_path, lines):
+    (tmp_path / "book.pgn").write_text('[Event "a"]\n\n1. e4 {' + ("x" * 70 + "\n") * lines + "} e5 *\n")
+    assert "limit of 1 MB" in cli("match", "chess/zero", "random", "--book", "book.pgn").error
 
 
 @pytest.mark.parametrize("command", ["analyse", "tree"])

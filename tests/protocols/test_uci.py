@@ -40,6 +40,12 @@ def gui():
     assert not gui.thread.is_alive()
 
 
+def test_a_line_past_the_limit_is_refused_and_not_obeyed_in_part(gui):
+    lines = gui.ask("position startpos moves e2e4".ljust(2**20) + " e7e5", "go depth 1", until="bestmove")
+    assert "longer than the limit of 1,048,576" in lines[0]
+    assert lines[-1] == "bestmove 0000"
+
+
 def test_python_chess_can_drive_the_launcher():
     launch = "from selfplay.cli.main import uci_launcher; uci_launcher()"
     with chess.engine.SimpleEngine.popen_uci([sys.executable, "-c", launch], timeout=PATIENCE) as engine:
