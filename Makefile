@@ -7,7 +7,7 @@ BIN := .venv/bin
 demo: .venv/installed
 	@run=runs/demo-$$(date +%Y%m%d-%H%M%S) && \
 	$(BIN)/selfplay train chess --minutes 1 --out $$run && echo && \
-	$(BIN)/selfplay match $$run/model.json chess/textbook --games 200 --nodes 2000
+	$(BIN)/selfplay match $$run/model.json chess/textbook
 
 test: .venv/installed-dev
 	$(BIN)/ruff check .

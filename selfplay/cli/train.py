@@ -61,6 +61,7 @@ def command(
         run = train(**given, progress=_reporter(show))
     document = {"model": str(run.path / "model.json"), "curve": str(run.path / "curve.png")}
     totals = {name: getattr(run, name) for name in ("generations", "games", "positions", "seconds")}
+    totals |= {"elo": run.curve[-1].elo, "elo_error": run.curve[-1].elo_error, **_scale(run)}
     emit(as_json, document | totals | {"piece_values": run.curve[-1].piece_values}, _summary(run))
 
 
@@ -69,11 +70,21 @@ def _reporter(show: Callable[[float, str], None]) -> Callable[["Progress"], None
         totals = f"{progress.games:,} games in {progress.seconds:.0f} s"
         if done := progress.finished:
             loss = "" if done.validation_loss is None else f", validation loss {done.validation_loss:.4f}"
-            tell(f"Generation {done.number}: {totals}{loss}, Elo {done.elo:+.0f} ± {done.elo_error:.0f}")
+            elo = f", Elo {done.elo:+.0f} ± {done.elo_error:.0f}" if done.match_games else ""
+            tell(f"Generation {done.number}: {totals}{loss}{elo}")
         else:
             show(progress.fraction, f"generation {progress.generation}, {totals}")
 
     return report
+
+
+def _scale(run: "Run") -> dict[str, str]:
+    """What the run's Elo is measured from, and at what limit."""
+    from selfplay.training.curve import baseline_name, rating_limit
+    from selfplay.training.run import RunFolder
+
+    folder = RunFolder.open(run.path)
+    return {"baseline": baseline_name(folder), "limit": str(rating_limit(folder))}
 
 
 def _summary(run: "Run") -> str:
@@ -82,5 +93,9 @@ def _summary(run: "Run") -> str:
     totals = (
         f"{run.generations} generations, {run.games:,} games and {run.positions:,} positions in {run.seconds:.0f} s"
     )
+    last = run.curve[-1]
+    elo = "Elo above {baseline} at {limit}: ".format_map(_scale(run)) + f"{last.elo:+.0f} ± {last.elo_error:.0f} (95%)"
     places = f"Model: {run.path / 'model.json'}\nLearning curve: {run.path / 'curve.png'}"
-    return "\n\n".join(filter(None, [f"Trained {totals}.", piece_table(run.model, run.curve[-1].piece_values), places]))
+    return "\n\n".join(
+        filter(None, [f"Trained {totals}.\n{elo}", piece_table(run.model, run.curve[-1].piece_values), places])
+    )

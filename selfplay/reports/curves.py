@@ -11,6 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from selfplay.reports.figures import colour, literal, tidy
+from selfplay.training.curve import baseline_name, rating_limit
 from selfplay.training.piece_values import in_units_of_first
 from selfplay.training.run import RunFolder
 
@@ -44,13 +45,16 @@ def draw_elo(axes: Axes, runs: Sequence[RunFolder]) -> None:
         games = np.cumsum([generation.games for generation in run.generations])
         elo = np.array([generation.elo for generation in run.generations])
         error = np.array([generation.elo_error for generation in run.generations])
-        axes.plot(games, elo, marker="o", markersize=3, color=colour(index), label=literal(label))
+        played = [generation.match_games > 0 for generation in run.generations]
+        axes.plot(games, elo, marker="o", markersize=3, markevery=played, color=colour(index), label=literal(label))
         axes.fill_between(games, elo - error, elo + error, color=colour(index), alpha=0.15, linewidth=0)
     axes.axhline(0, color=_GREY, linewidth=1)
     axes.set_xlim(left=0)
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-    baselines = " and ".join(dict.fromkeys(run.baseline for run in runs))
+    baselines = " and ".join(dict.fromkeys(map(baseline_name, runs)))
+    limits = " and ".join(dict.fromkeys(str(rating_limit(run)) for run in runs))
     tidy(axes, f"Elo above {baselines} (95%)", "games of self-play")
+    axes.set_ylabel(f"at {limits}")
     if len(runs) > 1:
         axes.legend(frameon=False, fontsize=8)
 

@@ -50,13 +50,16 @@ class Generation:
     training_loss: _Real | None
     validation_loss: _Real | None
     piece_values: dict[str, _Real] = field(default_factory=dict)
-    # Its rating against the baseline, by a match with that or with an earlier generation.
-    elo: _Real
-    elo_error: _Real
-    opponent: int  # a generation; 0 for the baseline
-    score: _Real
-    match_games: _Count
-    match_seconds: _Real
+    # Its rating, from all the run's matches together; see curve.py.
+    elo: _Real = 0.0
+    elo_error: _Real = 0.0
+    # Its own match, which has no games if there was no time for one.
+    opponent: int = 0  # a generation; 0 for the baseline
+    score: Annotated[float, msgspec.Meta(ge=0, le=1)] = 0.5
+    match_games: _Count = 0
+    match_seconds: _Real = 0.0
+    match_limit: dict[str, _Count] = field(default_factory=dict)  # such as {"nodes": 2000}
+    effective_games: Annotated[float, msgspec.Meta(ge=0, lt=1e30)] = 0.0  # see MatchResult
 
 
 class DamagedRecordError(SelfplayError):
@@ -243,5 +246,7 @@ def _check_order(generations: list[Generation]) -> None:
     for number, one in enumerate(generations, 1):
         if one.number != number or not 0 <= one.opponent < number:
             raise ValueError(f"generation {number} is out of order")
+        if not set(one.match_limit) <= {"depth", "nodes", "soft_nodes"} or 0 in one.match_limit.values():
+            raise ValueError(f"generation {number} has an unknown limit")
         if not 1 <= one.batches <= one.games <= MAX_GAMES:
             raise ValueError(f"generation {number} cannot have {one.games} games in {one.batches} batches")

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from selfplay.arena.batches import warm_up
-from selfplay.arena.players import Player
+from selfplay.arena.players import Player, default_limit
 from selfplay.arena.records import PlayedGames
 from selfplay.evaluation.evaluator import new_recorder
 from selfplay.evaluation.layout import Layout
@@ -100,10 +100,9 @@ class Trainer:
 
     def _compile(self) -> None:
         """Before the clock starts."""
-        limit = self.settings.limit_in(1)
-        warm_up(
-            self.game, [Player("", limit, model) for model in (self.settings.start, rating.baseline_for(self.game))]
-        )
+        models = self.settings.start, rating.baseline_for(self.game)
+        limits = self.settings.limit_in(1), default_limit(self.game)
+        warm_up(self.game, [Player("", limit, model) for model in models for limit in limits])
         new_recorder(self.settings.start.layout)
         for built in (compiled_gather, compiled_pack, compiled_passes):
             built()
@@ -117,7 +116,7 @@ class Trainer:
         if not run.generations:
             self.settings.start.save(run.model_path(0))
         if run.is_salvaged:
-            self._record_unlisted_generations()
+            self._record_unlisted_generations(budget)
         done = len(run.generations)
         run.save()  # in case it was damaged
         has_more = self._has_more(budget)
@@ -129,7 +128,6 @@ class Trainer:
         model = self._model_of(done)
         self._publish(model)
         if done and has_more:
-            self._model_of(run.generations[-1].opponent)  # The rating will need it.
             self._slide_window(done + 1, model.layout, is_whole=False)
         while self._has_more(budget):
             model = self._next_generation(model, budget)
@@ -157,7 +155,7 @@ class Trainer:
         """Whether a generation played all its games, rather than being cut short by the clock."""
         return batches >= self.settings.batches_in(number)
 
-    def _record_unlisted_generations(self) -> None:
+    def _record_unlisted_generations(self, budget: Budget) -> None:
         """Those that a damaged record has lost. Their figures are measured again, and their times estimated."""
         counts = {number: index + 1 for number, index in self.run.stored_batches()}
         folders = [file.parent.name for file in self.run.path.glob("generations/*/model.json")]
@@ -170,7 +168,7 @@ class Trainer:
             rows = self._stored_rows(number, batches[number], model.layout)
             model = self._stored_model(number) or self._fit(model, rows)
             self._hold(model.layout, rows)
-            self._record(model, unlisted * batches[number] / sum(batches.values()), fit_seconds=0.0)
+            self._record(model, budget, unlisted * batches[number] / sum(batches.values()), fit_seconds=0.0)
 
     def _model_of(self, number: int) -> Model:
         """A finished generation's. If its file is damaged or gone, the stored games give it again."""
@@ -258,12 +256,12 @@ class Trainer:
         fit_started = time.perf_counter()
         model = self._fit(model, rows)
         now = time.perf_counter()
-        generation = self._record(model, now - started, now - fit_started)
+        generation = self._record(model, budget, now - started, now - fit_started)
         self._publish(model)
         self.on_progress(dataclasses.replace(self._progress(budget, rows.number, 0, 0, 0), finished=generation))
         return model
 
-    def _record(self, model: Model, seconds: float, fit_seconds: float) -> Generation:
+    def _record(self, model: Model, budget: Budget, seconds: float, fit_seconds: float) -> Generation:
         """Measures and rates the generation that ends the window, and adds it to the run's record."""
         started = time.perf_counter()
         rows = self._window[len(self.run.generations) + 1]
@@ -271,11 +269,8 @@ class Trainer:
         validation_loss = mean_loss(model, self.design(model.layout, held_out=True))
         values = piece_values(model, rows.some_samples) if rows.some_samples else {}
         measuring = time.perf_counter() - started
-        spent_on_matches = sum(past.match_seconds for past in self.run.generations)
-        allowed = self.rating_share * (self._seconds + seconds + measuring) - spent_on_matches
         generation = Generation(
             **{name: getattr(rows, name) for name in ("number", "batches", "games", "positions", "nodes", "draws")},
-            **vars(rating.rate(self.run, self.settings, model, rows.games, allowed, self.workers)),
             training_loss=training_loss,
             validation_loss=validation_loss,
             seconds=seconds + measuring,
@@ -283,8 +278,10 @@ class Trainer:
             piece_values=values,
         )
         self.run.generations.append(generation)
+        rater = rating.Rater(self.run, self._model_of, self.settings.seed, self.workers, self.rating_share)
+        rater.rate_latest(model, is_last=not self._has_more(budget), is_timed=math.isfinite(budget.seconds))
         self.run.save()
-        return generation
+        return self.run.generations[-1]
 
     def _play(self, model: Model, number: int, budget: Budget, started: float) -> _TrainingRows:
         rows = _TrainingRows(number, model.layout)

@@ -1,10 +1,10 @@
-import numpy as np
 import pytest
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeRegressor
 
 import selfplay
 from selfplay.training import trainer as training
+from selfplay.training.curve import rating_limit
 from selfplay.training.run import RunFolder
 
 SMALL = {"generations": 2, "games": 50}
@@ -67,11 +67,14 @@ def test_init_keeps_frozen_weights_and_starts_new_groups_at_zero(tmp_path):
     assert end["squares.knight[f3]@middlegame"] != 0
 
 
-def test_once_the_baseline_is_outclassed_generations_meet_each_other(tmp_path):
-    run = selfplay.train("chess", init="chess/learned", generations=2, games=150, penalty=1000, out=tmp_path / "run")
-    assert [generation.opponent for generation in run.curve] == [0, 1]
-    assert run.curve[1].elo_error > run.curve[0].elo_error
-    assert np.isfinite(run.curve[1].elo)
+def test_the_curve_is_rated_as_a_default_match_is(tmp_path):
+    run = selfplay.train("tic-tac-toe", generations=3, games=400, out=tmp_path / "run")
+    first, _, last = run.curve
+    assert first.opponent == last.opponent == 0
+    assert 0 < first.match_games < last.match_games
+    fresh = selfplay.match(run.model, "tic-tac-toe/textbook")
+    assert str(rating_limit(RunFolder.open(run.path))) == fresh.limit
+    assert abs(last.elo - fresh.elo) < last.elo_error < 100
 
 
 def test_training_never_overwrites_another_run_or_other_files(tmp_path):
