@@ -22,6 +22,7 @@ from selfplay.rules.contract import Game
 GROUP = "found"
 FILE_NAME = f"{GROUP}.py"
 _WIDTH = 88  # so that a formatter leaves the file as it is
+_LONGEST_TITLE = 116
 _LONGEST_INLINE = 40
 _ABOUT = '''"""Features that selfplay found by playing itself.
 
@@ -37,15 +38,18 @@ def feature_file(game: Game, features: Sequence[Feature], model: Model | None = 
         return '"""selfplay found no feature that helps."""\n'
     language = language_of(game)
     writer = _Writer(language, features)
+    titles = []
     for feature in features:
         about = sentence(language, feature)
-        comments = textwrap.wrap(f"{about[0].upper()}{about[1:]}. Gain {feature.gain:.2%}.", _WIDTH - 6)
+        about = about[0].upper() + about[1:]
+        titles.append(textwrap.shorten(f"{feature.name}: {about}", _LONGEST_TITLE, placeholder=" ..."))
+        comments = textwrap.wrap(f"{about}. Gain {feature.gain:.2%}.", _WIDTH - 6)
         comments += _weight_lines(feature, model) if model else ()
         writer.lines += ["", *(f"# {line}" for line in comments)]
         writer.add(feature)
     is_phased = len(view_of(game).phases) > 1
     terms = [f"    {feature.name}={_shape(feature, is_phased)}," for feature in features]
-    body = textwrap.indent("\n".join(writer.lines[1:]), "    ")
+    body = textwrap.indent("\n".join(['"""The features, the most useful first.', "", *titles, '"""', *writer.lines[1:]]), "    ")
     function = "\n".join(["@features(", *terms, ")", f"def {GROUP}(us, them, f: Terms) -> None:", body])
     return f"{_ABOUT}\n\n{module_text(game, function)}"
 
