@@ -47,8 +47,12 @@ def atoms(positions: Positions, found: Sequence[Feature], rng: random.Random) ->
         for _ in range(2 * _MOST_ATOMS):
             other = rng.choice(declared if rng.random() < 0.7 else shallow or declared)
             narrowed = rng.choice(pieces) & (other if rng.random() < 0.6 else ~other)
-            operand = rng.choice(rng.choice([changing, shallow, [narrowed], [narrowed], short or changing]))
-            yield Expression(rng.choice(language.operators).name, (operand,))
+            operand = rng.choice(rng.choice([changing, shallow or changing, [narrowed], [narrowed], short or changing]))
+            is_of_pieces = (
+                operand.literals[0] in pieces
+            )  # A far-reaching operator on a large set gives the whole board.
+            operators = [one for one in language.operators if is_of_pieces or not one.is_far_reaching]
+            yield from (Expression(one.name, (operand,)) for one in rng.sample(operators, min(len(operators), 1)))
 
     some = positions.part(slice(None, None, len(positions) // _POSITIONS_FOR_SAMENESS + 1))
     shape = some.squares(changing[0]).words.shape
@@ -73,12 +77,13 @@ def promising_sets(
     earlier = [one.counted for one in found if len(one.counted.literals) > 1]
     shortened = [less for one in earlier for less in (one, *_less_one(one))]
     beam = list(dict.fromkeys([*subjects(language), *rng.sample(shortened, min(len(shortened), _REVISITED))]))
+    discounts = np.array([discount(Feature(one)) for one in others])
     judge = _Judge(residuals)
     survivors = judge.best(beam, _SURVIVORS)
     for _ in range(_MOST_LITERALS - 1):
         if not (parents := [one for one in beam if len(one.literals) < _MOST_LITERALS]):
             break
-        gains = narrowing_gains(residuals, parents, others, workers)
+        gains = narrowing_gains(residuals, parents, others, workers) * discounts
         best = judge.best(_proposals(parents, others, gains), _SURVIVORS)
         beam = judge.varied(best, _BEAM)
         survivors |= best

@@ -82,8 +82,11 @@ def _index_words(language: Language, index: Index) -> str:
 def _noun(language: Language, expression: Expression) -> str:
     subject, *rest = expression.literals
     declared = language.set_named.get(subject.name) or language.number_named.get(subject.name)
-    noun, rest = (declared.noun, rest) if declared and declared.noun else ("the squares", [subject, *rest])
+    noun = declared.noun if declared else ""
     places = [_where(language, literal) for literal in rest]
+    if not noun or (rest and noun.startswith("the squares")):
+        noun = "the squares"
+        places.insert(0, _where(language, subject))
     return " ".join([noun, " and ".join(filter(None, [", ".join(places[:-1]), *places[-1:]]))]).strip()
 
 

@@ -49,7 +49,9 @@ def feature_file(game: Game, features: Sequence[Feature], model: Model | None = 
         writer.add(feature)
     is_phased = len(view_of(game).phases) > 1
     terms = [f"    {feature.name}={_shape(feature, is_phased)}," for feature in features]
-    body = textwrap.indent("\n".join(['"""The features, the most useful first.', "", *titles, '"""', *writer.lines[1:]]), "    ")
+    body = textwrap.indent(
+        "\n".join(['"""The features, the most useful first.', "", *titles, '"""', *writer.lines[1:]]), "    "
+    )
     function = "\n".join(["@features(", *terms, ")", f"def {GROUP}(us, them, f: Terms) -> None:", body])
     return f"{_ABOUT}\n\n{module_text(game, function)}"
 

@@ -184,7 +184,7 @@ def grid_language(
         grid=grid,
         sets=(*sets, *(SquareSet(name.lower(), name, where=where) for name, where, _ in regions)),
         operators=tuple(
-            Operator(name, where, cost)
+            Operator(name, where, cost, is_far_reaching=name.startswith(("file", "span", "cone")))
             for name, (where, cost, _, _) in table.items()
             if name not in one_sided and (operators is None or name in operators)
         ),

@@ -73,6 +73,7 @@ class Operator:
     name: str
     where: str  # with {noun} for the operand; {any} becomes "one" or "none"
     cost: float
+    is_far_reaching: bool = False
 
 
 @dataclass(frozen=True)

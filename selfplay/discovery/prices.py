@@ -18,8 +18,9 @@ _OPERATIONS_A_COUNT = 12  # for each entry that a position has in the model
 
 def discount(feature: Feature) -> float:
     """A factor for its gain, so that the simplest of near-equal forms wins."""
-    parts = sum(part.name not in (AND, NOT) for part in feature.counted.walk())
-    return _DISCOUNT_A_PART ** (parts + 2 * len(feature.indices))
+    parts = [part for part in feature.counted.walk() if part.name not in (AND, NOT)]
+    nested = sum(any(operand.operands for operand in part.operands) for part in parts)  # These are the hardest to read.
+    return _DISCOUNT_A_PART ** (len(parts) + 2 * nested + 2 * len(feature.indices))
 
 
 class Prices:

@@ -1,0 +1,69 @@
+"""What discovery is worth: a fresh match at 5 ms a move with a control that trained for as long. It needs an idle machine.
+
+python -m experiments.discovery.targets FOLDER ROW... [--scale 0.1]
+
+The runs stay in FOLDER, so the same command resumes, and rows share their bases. `--scale` multiplies every budget.
+"""
+
+import argparse
+from dataclasses import dataclass
+from pathlib import Path
+
+import selfplay
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+BASE_MINUTES = 10
+SEED = 1
+MATCH_SEED = 101  # No model was chosen by it.
+
+
+@dataclass(frozen=True)
+class Row:
+    game: str
+    features: str | None  # of the base; None for the game's default ones
+    minutes: float
+    target: str
+    base: str | None = None  # a model, in place of one that is trained here
+    control_features: str | None = None  # if the control has other groups than the base, and starts from zero
+    sprt: tuple[float, float] | None = None
+
+
+ROWS = {
+    "chess": Row("chess", "material,squares", 10, "+130"),
+    "chess-hour": Row("chess", "material,squares", 60, "+30", control_features="material,squares,pawns,activity"),
+    "chess-learned": Row("chess", None, 60, "accepted by the SPRT", base="chess/learned", sprt=(0, 10)),
+    "checkers": Row("checkers", "material,squares", 10, "+100"),
+    "othello": Row("othello", "squares", 10, "+100"),
+    "connect-four": Row(str(EXAMPLES / "connect_four.py"), None, 10, "+50"),
+    "breakthrough": Row(str(EXAMPLES / "breakthrough.py"), None, 10, "+50"),
+}
+
+
+def measure(name, folder, scale, games):
+    row = ROWS[name]
+    minutes = scale * row.minutes
+    base = row.base
+    if base is None:
+        out = folder / f"{Path(row.game).stem}-base"
+        base = selfplay.train(row.game, features=row.features, minutes=scale * BASE_MINUTES, seed=SEED, out=out).path
+    found = selfplay.discover(row.game, base=base, minutes=minutes, seed=SEED, out=folder / f"{name}-found")
+    start = {"init": base, "minutes": minutes}
+    if row.control_features:
+        start = {"features": row.control_features, "minutes": minutes + scale * BASE_MINUTES}
+    control = selfplay.train(row.game, seed=SEED + 1, out=folder / f"{name}-control", **start)
+    length = {"sprt": row.sprt, "games": 20 * games} if row.sprt else {"games": games}
+    match = selfplay.match(found.model, control.model, movetime=5, seed=MATCH_SEED, **length)
+    weights = sum(weight.startswith("found.") for weight in found.model.weights)
+    print(f"{name}: {found.features} terms and {weights} weights in {minutes:g} minutes; the target is {row.target}")
+    print(*(f"{one.gain:6.2%} {one.sentence}" for one in found.found), match, sep="\n", end="\n\n", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("rows", nargs="+", choices=ROWS)
+    parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--games", type=int, default=600, help="of the match")
+    options = parser.parse_args()
+    for name in options.rows:
+        measure(name, options.folder, options.scale, options.games)
