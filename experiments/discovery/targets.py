@@ -1,4 +1,4 @@
-"""What discovery is worth: a fresh match at 5 ms a move with a control that trained for as long. It needs an idle machine.
+"""What discovery is worth: a fresh match at 5 ms a move with a control that trained as long, on an idle machine.
 
 python -m experiments.discovery.targets FOLDER ROW... [--scale 0.1]
 

@@ -139,14 +139,16 @@ def discover(
             if not has_helped:
                 given.save(run.path / "model.json")
             found = [Found(one.name, sentence(language, one), one.gain) for one in features if has_helped]
-            conclusion = _conclusion(len(features), match)
+            conclusion = _conclusion(len(features), match, campaign.rounds)
             result = Discovery(run.path, load_model(run.path / "model.json"), found, match, conclusion)
             write_discovery_report(run, candidate, features, points, movetime, conclusion, run.path / "report.html")
             write_file(run.path / "discovery.json", json.dumps(_HEAD | result.to_json(), indent=1) + "\n")
     return result
 
 
-def _conclusion(count: int, match: MatchResult | None) -> str:
+def _conclusion(count: int, match: MatchResult | None, rounds: int) -> str:
+    if not rounds:
+        return "The time was too short for a round of search; a larger budget goes on. The model is left as it was."
     if match is None:
         return "Nothing helped: no feature paid for its time in held-out games. The model is left as it was."
     features = f"{count} feature{'s' * (count != 1)}"

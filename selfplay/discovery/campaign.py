@@ -20,8 +20,9 @@ from selfplay.training.self_play import PLIES_AFTER_A_BOOK
 SHARE_FOR_LEARNING = 0.75  # of the budget
 _MATCH_TIME = 0.15  # for the verdict, as a share of the time spent learning
 _EARLIER_MATCH_TIME = 0.03  # for each earlier point of the curve
-_MOST_EARLIER_POINTS = 3
+_EARLIER_POINTS = (0.15, 0.35, 0.65)  # as shares of the final number of features
 _FEWEST_MATCH_GAMES = 20
+_EARLY_GENERATIONS = 12  # among which those are looked for
 _FITS_OF_THE_CONTROL = 3  # each from the last, as the candidate has had several too
 _HASH_MEGABYTES = 1
 
@@ -30,8 +31,8 @@ def recipe_for_discovery(recipe: Recipe) -> Recipe:
     """A game's recipe, changed for a base that already plays: many games, and few positions from each."""
     return dataclasses.replace(
         recipe,
-        first_games=600,
-        growth=1.35,
+        first_games=250,
+        growth=1.45,
         most_games=12_000,
         lambda_ramp=1,
         positions_per_game=min(recipe.positions_per_game, 20),
@@ -55,6 +56,10 @@ class Campaign(DiscoveringTrainer):
     def _is_due(self, number: int) -> bool:
         return number > 1
 
+    @property
+    def rounds(self) -> int:
+        return sum(self._is_due(one.number) and self._is_whole(one.number, one.batches) for one in self.run.generations)
+
     def _control(self) -> Model:
         """The base, fitted to the same games as the last generation's model."""
         last = self.run.generations[-1]
@@ -72,9 +77,14 @@ class Campaign(DiscoveringTrainer):
         control = self._control()
         control.save(self.run.path / "control.json")
         last = len(self.run.generations)
-        total = len(features_of(self._model_of(last)))
-        earlier = {len(features_of(self._model_of(number))): number for number in _spread(last)}
-        entrants = [(at, count, self._model_of(at)) for count, at in sorted(earlier.items()) if 0 < count < total]
+        counts = {
+            number: len(features_of(self._model_of(number)))
+            for number in range(last, 0, -1)
+            if number == last or number <= _EARLY_GENERATIONS
+        }
+        total = counts[last]
+        nearest = {_nearest(counts, share * total) for share in _EARLIER_POINTS}
+        entrants = [(at, counts[at], self._model_of(at)) for at in sorted(nearest) if 0 < counts[at] < total]
         points: list[Point] = []
         for number, count, model in (*entrants, (last, total, final)):
             fraction = 1 - (1 - SHARE_FOR_LEARNING) * (1 - (len(points) + 1) / (len(entrants) + 2))
@@ -110,8 +120,5 @@ class Campaign(DiscoveringTrainer):
         return play_match(match, self.workers, should_stop)
 
 
-def _spread(last: int) -> list[int]:
-    """Earlier generations that had a round, mostly early ones, when the features grow fastest."""
-    return sorted(
-        {2 + (last - 2) * step**2 // 14 + (step > 0) for step in range(_MOST_EARLIER_POINTS)} & set(range(last))
-    )
+def _nearest(counts: dict[int, int], wanted: float) -> int:
+    return min(counts, key=lambda number: abs(counts[number] - wanted))

@@ -75,7 +75,7 @@ def promising_sets(
     language = residuals.positions.language
     others = atoms(residuals.positions, found, rng)
     earlier = [one.counted for one in found if len(one.counted.literals) > 1]
-    shortened = [less for one in earlier for less in (one, *_less_one(one))]
+    shortened = [less for one in earlier for less in (one, *one.less_one_literal())]
     beam = list(dict.fromkeys([*subjects(language), *rng.sample(shortened, min(len(shortened), _REVISITED))]))
     discounts = np.array([discount(Feature(one)) for one in others])
     judge = _Judge(residuals)
@@ -88,11 +88,6 @@ def promising_sets(
         beam = judge.varied(best, _BEAM)
         survivors |= best
     return [judge.simplified(one) for one in judge.varied(survivors, count)]
-
-
-def _less_one(expression: Expression) -> Iterator[Expression]:
-    subject, *rest = expression.literals
-    return (intersection([subject, *(one for one in rest if one != dropped)]) for dropped in rest)
 
 
 def _proposals(parents: Sequence[Expression], others: Sequence[Expression], gains: np.ndarray) -> list[Expression]:
@@ -156,6 +151,6 @@ class _Judge:
 
     def simplified(self, expression: Expression) -> Expression:
         """Less each literal that does not pay for itself, and those for the turn and seat, which tables do better."""
-        while (best := next(iter(self.best([expression, *_less_one(expression)], 1)))) != expression:
+        while (best := next(iter(self.best([expression, *expression.less_one_literal()], 1)))) != expression:
             expression = best
         return intersection(one for one in expression.literals if one not in TURN_SETS and ~one not in TURN_SETS)

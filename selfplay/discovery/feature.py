@@ -1,4 +1,4 @@
-"""A found feature: what it counts, how its table is indexed, what it costs, and how it is put into words."""
+"""A found feature: what it counts, how its table is indexed, and how it is put into words."""
 
 import math
 from collections.abc import Iterable
@@ -12,9 +12,6 @@ from selfplay.discovery.language import AND, NOT, Expression, Language
 SIZE = "size"
 EACH = "each"
 _LONGEST_NAME = 36
-# Costs in machine operations, beside those of the sets. A loop ends in a branch that is hard to predict.
-_COST_OF_A_TERM = 5
-_COST_OF_A_LOOP = 25
 
 
 class Index(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -47,19 +44,13 @@ class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
     def entries(self) -> int:
         return math.prod(index.length for index in self.indices)
 
+    @property
+    def form(self) -> tuple[Expression, tuple[Index, ...]]:
+        return self.counted, self.indices
+
     def parts(self) -> set[Expression]:
         tops = [self.counted, *(index.of for index in self.indices if index.of)]
         return {part for top in tops for part in top.walk()}
-
-
-def operations(language: Language, feature: Feature, shared: Iterable[Expression] = ()) -> float:
-    """Roughly how many it takes for one seat, less the parts that are worked out anyway."""
-    total = _COST_OF_A_TERM + sum(3 if index.kind == SIZE else _COST_OF_A_LOOP for index in feature.indices)
-    for part in feature.parts().difference(shared):
-        declared = language.set_named.get(part.name) or language.operator_named.get(part.name)
-        # Other features will want a declared set too, so none of them pays for all of it.
-        total += round(min(declared.cost, math.inf if part.operands else 10) if declared else len(part.operands) - 1)
-    return total
 
 
 def sentence(language: Language, feature: Feature) -> str:

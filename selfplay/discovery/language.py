@@ -34,6 +34,10 @@ class Expression(msgspec.Struct, frozen=True, order=True, array_like=True, cache
         """The sets that it is the intersection of. The first is the subject of its sentence."""
         return self.operands if self.name == AND else (self,)
 
+    def less_one_literal(self) -> Iterator["Expression"]:
+        subject, *rest = self.literals
+        return (intersection([subject, *(one for one in rest if one != dropped)]) for dropped in rest)
+
     def walk(self) -> Iterator["Expression"]:
         """Its parts, each after its own parts, and last itself."""
         for operand in self.operands:

@@ -2,18 +2,25 @@
 
 from collections.abc import Sequence
 
-from selfplay.discovery.feature import Feature, operations
-from selfplay.discovery.game_language import language_of
-from selfplay.discovery.language import AND, NOT
-from selfplay.evaluation.model import Model
+from selfplay.discovery.feature import EACH, SIZE, Feature
+from selfplay.discovery.language import AND, NOT, Expression
+from selfplay.discovery.residuals import Residuals
 
 # Gains and prices are shares of the model's squared error.
 _PRICE_OF_A_TERM = 2e-4  # for the reader's attention
 _PRICE_OF_A_WEIGHT = 6e-6
-_PRICE_OF_A_NODE = 0.04  # of the time that one takes: halving the speed loses about as much Elo as this gains
+_PRICE_OF_A_NODE = 0.06  # of the time that one takes: halving the speed loses about as much Elo as this gains
 _DISCOUNT_A_PART = 0.95
-_OPERATIONS_A_NODE = 3000  # for both seats; Eval aside
-_OPERATIONS_A_COUNT = 12  # for each entry that a position has in the model
+
+# Time is counted in machine operations.
+_A_NODE = 3000  # without Eval
+_AN_ENTRY = 12  # of those that a position has in the model
+_A_TERM = 6
+_A_LOOP = 50  # for the branch that ends it, which is hard to predict
+_A_SQUARE = 10  # of a loop
+_A_DISTANCE = 12
+_MOST_FOR_A_SET = 10  # Other features will want a declared set too, so none of them pays for all of it.
+_POSITIONS_FOR_SIZES = 500
 
 
 def discount(feature: Feature) -> float:
@@ -24,17 +31,36 @@ def discount(feature: Feature) -> float:
 
 
 class Prices:
-    def __init__(self, model: Model, entries_a_position: float, found: Sequence[Feature]) -> None:
-        self._language = language_of(model.game)
-        self._phases = len(model.layout.phases)
-        self._an_operation = 2 * _PRICE_OF_A_NODE / (_OPERATIONS_A_NODE + _OPERATIONS_A_COUNT * entries_a_position)
-        self._found = found
+    def __init__(self, residuals: Residuals, found: Sequence[Feature]) -> None:
+        positions = residuals.positions
+        self._language = positions.language
+        self._some = positions.part(slice(None, None, len(positions) // _POSITIONS_FOR_SIZES + 1))
+        self._phases = len(residuals.by_phase)
+        self._an_operation = _PRICE_OF_A_NODE / (_A_NODE + _AN_ENTRY * residuals.entries_a_position)
+        self._parts = {feature: feature.parts() for feature in found}
 
     def weights(self, feature: Feature) -> int:
         return feature.entries * self._phases
 
-    def of(self, feature: Feature) -> float:
+    def of(self, feature: Feature, replacing: Feature | None = None) -> float:
         """The parts that it shares with features found earlier are free."""
-        shared = {part for other in self._found if other is not feature for part in other.parts()}
-        time = self._an_operation * operations(self._language, feature, shared)
-        return _PRICE_OF_A_TERM + _PRICE_OF_A_WEIGHT * self.weights(feature) + time
+        shared = (parts for other, parts in self._parts.items() if other not in (feature, replacing))
+        operations = (
+            _A_TERM + self._loop(feature) + sum(map(self._operations, sorted(feature.parts().difference(*shared))))
+        )
+        return _PRICE_OF_A_TERM + _PRICE_OF_A_WEIGHT * self.weights(feature) + 2 * self._an_operation * operations
+
+    def _operations(self, part: Expression) -> float:
+        if declared := self._language.set_named.get(part.name):
+            return min(declared.cost, _MOST_FOR_A_SET)
+        operator = self._language.operator_named.get(part.name)
+        return operator.cost if operator else max(len(part.operands) - 1, 0)
+
+    def _loop(self, feature: Feature) -> float:
+        for index in feature.indices:
+            if index.kind == EACH:
+                return _A_LOOP + 4 * _A_SQUARE
+            if index.kind != SIZE:
+                a_square = _A_SQUARE + _A_DISTANCE * bool(self._language.index_named[index.kind].centre)
+                return _A_LOOP + a_square * float(self._some.sizes(feature.counted).mean())
+        return 3 * len(feature.indices)

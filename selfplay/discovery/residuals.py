@@ -4,6 +4,7 @@ A loss is taken to be quadratic about the model's predictions. With each positio
 second derivative there, adding a feature is ordinary least squares, and its gain is that of one Newton step.
 """
 
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -128,6 +129,17 @@ class Residuals:
             phases=phases,
             by_phase=shares * scales,
         )
+
+    @functools.cached_property
+    def _dual_basis(self) -> NDArray[np.float64]:
+        coordinates = (self.terms @ self.basis.T).astype(np.float64) / (self.term_norms[:, None] + 1e-20)
+        return np.linalg.pinv(coordinates)
+
+    def unique_direction(self, term: int) -> Floats:
+        """The unit vector along the part of a term that no other term gives."""
+        coordinates = self._dual_basis[:, term]
+        direction: Floats = (coordinates / (np.linalg.norm(coordinates) + 1e-30)).astype(np.float32) @ self.basis
+        return direction
 
     def novelty(self, columns: Floats) -> NDArray[np.float64]:
         """For each column, about what share of it no change to the model's commoner weights could give."""

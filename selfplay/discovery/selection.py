@@ -11,10 +11,11 @@ from threadpoolctl import threadpool_limits
 from selfplay.discovery.candidates import promising_sets, subjects
 from selfplay.discovery.feature import Feature, named
 from selfplay.discovery.feature_file import GROUP
-from selfplay.discovery.language import Expression
+from selfplay.discovery.language import TO_MOVE, Expression
 from selfplay.discovery.positions import Floats
 from selfplay.discovery.prices import Prices, discount
 from selfplay.discovery.residuals import Residuals, squared_norms
+from selfplay.discovery.simplification import simplest_form
 from selfplay.discovery.tables import Fitted, best_forms, conditions
 from selfplay.evaluation.model import Model
 from selfplay.regression.rows import Samples
@@ -24,6 +25,7 @@ WEIGHTS_A_TERM = 1000 / 60  # on average, at the most
 _FEWEST_GAMES = 20
 _SETS_FROM_THE_SEARCH = 28
 _SETS_REVISITED = 8  # declared sets, numbers and earlier features' sets, which may do better as another table
+_REVIEWED = 24  # earlier features, for a simpler form
 _MOST_NEW = 14
 _LEAST_Z = 2.0  # standard errors, by which a feature must help in the held-out games
 _LEAST_NOVELTY = 0.02
@@ -41,25 +43,35 @@ def revised_features(
     rng = random.Random(seed)
     with threadpool_limits(1):  # BLAS's sums depend on its number of threads.
         residuals = Residuals.of(model, samples)
-        language = residuals.positions.language
-        prices = Prices(model, residuals.entries_a_position, found)
-        numbers = [Expression(name) for name in language.number_named if name != "seat" and "their_" not in name]
-        known = list(dict.fromkeys([*numbers, *subjects(language), *(feature.counted for feature in found)]))
-        sets = promising_sets(residuals, found, _SETS_FROM_THE_SEARCH, rng, threads)
-        sets += [numbers[0], *rng.sample(known, min(len(known), _SETS_REVISITED))]
-        forms = functools.partial(best_forms, residuals, prices, conditions(residuals.positions))
-        with threads.map(forms, dict.fromkeys(sets)) as results:
-            candidates = [one for some in results for one in some if one.worth > 0]
-        taken = {(feature.counted, feature.indices) for feature in found}
-        added = _forward(
-            residuals, prices, [one for one in candidates if (one.feature.counted, one.feature.indices) not in taken]
-        )
+        prices = Prices(residuals, found)
+        added = _forward(residuals, prices, _candidates(residuals, prices, found, rng, threads))
         kept = _backward(residuals, prices, found, added, most_terms)
+        earlier = [feature for feature in kept if feature.name]
+        reviewed = rng.sample(earlier, min(len(earlier), _REVIEWED))
+        simplest = functools.partial(simplest_form, residuals, Prices(residuals, kept))
+        with threads.map(simplest, reviewed) as results:
+            replacements = dict(zip(reviewed, results))
     names = [feature.name for feature in found]  # A dropped feature's name would bring its weights to a new one.
-    for at, feature in enumerate(kept):
-        kept[at] = feature if feature.name else named(feature, names)
-        names.append(kept[at].name)
-    return kept
+    by_form = {}
+    for feature in (replacements.get(one, one) for one in kept):
+        if feature.form not in by_form:
+            by_form[feature.form] = feature if feature.name else named(feature, names)
+            names.append(by_form[feature.form].name)
+    return list(by_form.values())
+
+
+def _candidates(
+    residuals: Residuals, prices: Prices, found: Sequence[Feature], rng: random.Random, threads: Workers
+) -> list[Fitted]:
+    language = residuals.positions.language
+    numbers = [Expression(number.name) for number in language.numbers if not number.name.startswith("their_")]
+    known = list(dict.fromkeys([*numbers, *subjects(language), *(feature.counted for feature in found)]))
+    sets = promising_sets(residuals, found, _SETS_FROM_THE_SEARCH, rng, threads)
+    sets += [Expression(TO_MOVE.name), *rng.sample(known, min(len(known), _SETS_REVISITED))]
+    taken = {feature.form for feature in found}
+    forms = functools.partial(best_forms, residuals, prices, conditions(residuals.positions))
+    with threads.map(forms, dict.fromkeys(sets)) as results:
+        return [one for some in results for one in some if one.worth > 0 and one.feature.form not in taken]
 
 
 def _forward(residuals: Residuals, prices: Prices, candidates: Sequence[Fitted]) -> list[Fitted]:

@@ -1,6 +1,7 @@
 """Training that revises its own features between generations."""
 
 import dataclasses
+import functools
 import logging
 import shutil
 from collections.abc import Iterator
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from selfplay.discovery.feature import Feature, unused
 from selfplay.discovery.feature_file import FILE_NAME, GROUP, feature_file
@@ -16,24 +18,28 @@ from selfplay.discovery.positions import compiled_reader
 from selfplay.discovery.residuals import compiled_split, joined
 from selfplay.discovery.scan import compiled_scan
 from selfplay.discovery.selection import revised_features
+from selfplay.evaluation.evaluator import new_recorder
 from selfplay.evaluation.groups import load_group
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.native.random import derive_seed
-from selfplay.regression.rows import Samples
+from selfplay.regression.rows import Samples, pack_rows
+from selfplay.rules.random_positions import random_states
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import read_bytes, read_text, write_file
 from selfplay.storage.limits import whole_number
 from selfplay.storage.sources import Source
 from selfplay.training.run import RunFolder
 from selfplay.training.settings import Settings, sampling_seed
-from selfplay.training.targets import samples_from
+from selfplay.training.targets import Sampling, samples_from
 from selfplay.training.trainer import Budget, Trainer
 
 _log = logging.getLogger("selfplay")
 
 MOST_TERMS = 60  # by default
 _MOST_POSITIONS = 100_000  # that a round looks at
+_MOST_BYTES_OF_ROWS = 700e6
+_POSITIONS_FOR_SIZE = 200
 _GROWTH_BETWEEN_ROUNDS = 1.3  # of the games played so far
 
 
@@ -91,6 +97,22 @@ class DiscoverySettings(Settings):
         whole_number("terms", self.most_terms, 1, 500)
         language_of(self.start.game)
 
+    @functools.cached_property
+    def _bytes_a_row(self) -> float:
+        """At the most, once the features have been found."""
+        states = random_states(self.start.game, _POSITIONS_FOR_SIZE)
+        seats = np.zeros(len(states), np.int32)
+        samples = Samples(states, seats, seats, seats.astype(np.float32), seats.astype(np.int64))
+        entries = sum(len(rows.entries) for rows in pack_rows(new_recorder(self.start.layout), samples))
+        return 4 * (entries / len(states) + 2 * self.most_terms) + 20
+
+    def sampling_in(self, generation: int) -> Sampling:
+        """With fewer positions from each game, if the window would not fit in memory."""
+        sampling = super().sampling_in(generation)
+        rows = _MOST_BYTES_OF_ROWS / (self.recipe.window + 1) / self._bytes_a_row
+        most = max(int(rows / self.games_in(generation)), 1)
+        return dataclasses.replace(sampling, positions_per_game=min(sampling.positions_per_game, most))
+
     def identity(self) -> dict[str, Any]:
         return super().identity() | {"discover": self.most_terms}
 
@@ -133,7 +155,7 @@ class DiscoveringTrainer(Trainer):
     def _fresh_samples(self, model: Model, number: int, batches: int) -> Iterator[Samples]:
         sampling = self.settings.sampling_in(number)
         most = max(_MOST_POSITIONS // self.settings.games_in(number), 1)
-        sampling = dataclasses.replace(sampling, positions_per_game=min(sampling.positions_per_game, most))
+        sampling = dataclasses.replace(sampling, positions_per_game=min(self.settings.recipe.positions_per_game, most))
         games = 0
         for index, played in enumerate(self._stored_games(model, number, batches)):
             if games < _MOST_POSITIONS:
