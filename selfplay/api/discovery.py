@@ -9,7 +9,7 @@ from typing import Any
 from selfplay.api.runs import changed_recipe, command_line, planned_run
 from selfplay.arena.openings import Book
 from selfplay.arena.results import MatchResult, elo_text
-from selfplay.discovery.campaign import SHARE_FOR_LEARNING, Campaign, recipe_for_discovery
+from selfplay.discovery.campaign import SHARE_FOR_LEARNING, Campaign, Verdict, recipe_for_discovery
 from selfplay.discovery.feature import sentence
 from selfplay.discovery.feature_file import FILE_NAME
 from selfplay.discovery.game_language import language_of
@@ -100,8 +100,8 @@ def discover(
     """Invents at most so many `terms` that `base` lacks, and writes them as a feature file, with a model and a report.
 
     It goes on for `minutes` (ten by default), or for `rounds` of so many `games`, which the seed determines. The
-    verdict is a match, at `movetime` milliseconds a move, with the base fitted to the same games. The same call again
-    resumes it, and a larger budget extends it.
+    verdict is a match, at `movetime` milliseconds a move, with the base fitted to the same games; the model must also
+    beat the base as it was. The same call again resumes it, and a larger budget extends it.
     """
     real_number("movetime", movetime, 0.01, 1000 * MAX_SECONDS)
     if minutes is not None:
@@ -133,27 +133,35 @@ def discover(
             campaign.train(run, budget)
             candidate = load_model(run.path / "model.json")
             features = features_of(run.model_of(len(run.generations)))
-            points = campaign.points(candidate, movetime, show) if features else []
-            match = points[-1].match if points else None
-            has_helped = match is not None and match.elo > 0
+            verdict = campaign.verdict(candidate, movetime, show) if features else None
+            match = verdict.match if verdict else None
+            has_helped = verdict is not None and verdict.has_helped
             if not has_helped:
                 given.save(run.path / "model.json")
             found = [Found(one.name, sentence(language, one), one.gain) for one in features if has_helped]
-            conclusion = _conclusion(len(features), match, campaign.rounds)
+            conclusion = _conclusion(len(features), verdict, campaign.rounds)
             result = Discovery(run.path, load_model(run.path / "model.json"), found, match, conclusion)
-            write_discovery_report(run, candidate, features, points, movetime, conclusion, run.path / "report.html")
+            write_discovery_report(run, candidate, features, verdict, movetime, conclusion, run.path / "report.html")
             write_file(run.path / "discovery.json", json.dumps(_HEAD | result.to_json(), indent=1) + "\n")
     return result
 
 
-def _conclusion(count: int, match: MatchResult | None, rounds: int) -> str:
+def _conclusion(count: int, verdict: Verdict | None, rounds: int) -> str:
+    unchanged = "The model is left as it was."
     if not rounds:
-        return "The time was too short for a round of search; a larger budget goes on. The model is left as it was."
-    if match is None:
-        return "Nothing helped: no feature paid for its time in held-out games. The model is left as it was."
+        return f"The time was too short for a round of search; a larger budget goes on. {unchanged}"
+    if verdict is None:
+        return f"Nothing helped: no feature paid for its time in held-out games. {unchanged}"
     features = f"{count} feature{'s' * (count != 1)}"
-    elo = f"{elo_text(match.elo)} Elo ({elo_text(match.elo_low)} to {elo_text(match.elo_high)}) at equal time"
-    if match.elo <= 0:
-        return f"Nothing helped: the {features} in {FILE_NAME} scored {elo}. The model is left as it was."
-    doubt = " That may be chance; a longer run, or a match with control.json, would tell." * (match.elo_low <= 0)
-    return f"Found {features}, worth {elo} over the base fitted to the same games.{doubt}"
+    elo = f"{_elo(verdict.match)} at equal time against the base fitted to the same games"
+    if verdict.match.elo <= 0:
+        return f"Nothing helped: the {features} in {FILE_NAME} scored {elo}. {unchanged}"
+    if not verdict.has_helped:
+        before = f"but {_elo(verdict.against_base)} against the base as it was; a larger budget may close that gap"
+        return f"Nothing helped: the {features} in {FILE_NAME} scored {elo}, {before}. {unchanged}"
+    doubt = " That may be chance; a longer run, or a match with control.json, would tell."
+    return f"Found {features}, worth {elo}.{doubt * (verdict.match.elo_low <= 0)}"
+
+
+def _elo(match: MatchResult) -> str:
+    return f"{elo_text(match.elo)} Elo ({elo_text(match.elo_low)} to {elo_text(match.elo_high)})"

@@ -19,7 +19,8 @@ from selfplay.training.self_play import PLIES_AFTER_A_BOOK
 
 SHARE_FOR_LEARNING = 0.75  # of the budget
 _MATCH_TIME = 0.15  # for the verdict, as a share of the time spent learning
-_EARLIER_MATCH_TIME = 0.03  # for each earlier point of the curve
+_BASE_MATCH_TIME = 0.06
+_EARLIER_MATCH_TIME = 0.025  # for each earlier point of the curve
 _EARLIER_POINTS = (0.15, 0.35, 0.65)  # as shares of the final number of features
 _FEWEST_MATCH_GAMES = 20
 _EARLY_GENERATIONS = 12  # among which those are looked for
@@ -50,15 +51,26 @@ class Point:
     match: MatchResult
 
 
+@dataclass(frozen=True)
+class Verdict:
+    points: list[Point]  # The last is the final model's.
+    against_base: MatchResult  # A short run's games may teach a well-trained base less than it knew.
+
+    @property
+    def match(self) -> MatchResult:
+        return self.points[-1].match
+
+    @property
+    def has_helped(self) -> bool:
+        return self.match.elo > 0 and self.against_base.elo > 0
+
+
 class Campaign(DiscoveringTrainer):
     rating_share = 0.0  # The matches against the control say more.
+    warns_without_a_round = False  # Its conclusion says so.
 
     def _is_due(self, number: int) -> bool:
         return number > 1
-
-    @property
-    def rounds(self) -> int:
-        return sum(self._is_due(one.number) and self._is_whole(one.number, one.batches) for one in self.run.generations)
 
     def _control(self) -> Model:
         """The base, fitted to the same games as the last generation's model."""
@@ -71,8 +83,8 @@ class Campaign(DiscoveringTrainer):
         self._window.clear()
         return model
 
-    def points(self, final: Model, movetime: float, show: Callable[[float, str], None]) -> list[Point]:
-        """Stores the control, and plays it against a few earlier models with fewer features and then the final one."""
+    def verdict(self, final: Model, movetime: float, show: Callable[[float, str], None]) -> Verdict:
+        """Stores the control, and plays it against the final model and a few earlier ones with fewer features."""
         show(SHARE_FOR_LEARNING, "fitting the control")
         control = self._control()
         control.save(self.run.path / "control.json")
@@ -84,17 +96,18 @@ class Campaign(DiscoveringTrainer):
         }
         total = counts[last]
         nearest = {_nearest(counts, share * total) for share in _EARLIER_POINTS}
-        entrants = [(at, counts[at], self._model_of(at)) for at in sorted(nearest) if 0 < counts[at] < total]
-        points: list[Point] = []
-        for number, count, model in (*entrants, (last, total, final)):
-            fraction = 1 - (1 - SHARE_FOR_LEARNING) * (1 - (len(points) + 1) / (len(entrants) + 2))
-            share = _MATCH_TIME if model is final else _EARLIER_MATCH_TIME
-            match = self._match(model, control, movetime, share, functools.partial(show, fraction))
-            points.append(Point(number, count, match))
-        return points
+        earlier = [number for number in sorted(nearest) if 0 < counts[number] < total]
+        pairings = [(self._model_of(number), control, "the control", _EARLIER_MATCH_TIME) for number in earlier]
+        pairings.append((final, control, "the control", _MATCH_TIME))
+        pairings.append((final, self.settings.start, "the base", _BASE_MATCH_TIME))
+        matches: list[MatchResult] = []
+        for model, opponent, name, share in pairings:
+            fraction = SHARE_FOR_LEARNING + (1 - SHARE_FOR_LEARNING) * (len(matches) + 1) / (len(pairings) + 1)
+            matches.append(self._match(model, opponent, name, movetime, share, functools.partial(show, fraction)))
+        return Verdict([Point(at, counts[at], match) for at, match in zip((*earlier, last), matches)], matches[-1])
 
     def _match(
-        self, model: Model, control: Model, movetime: float, share: float, tell: Callable[[str], None]
+        self, model: Model, opponent: Model, name: str, movetime: float, share: float, tell: Callable[[str], None]
     ) -> MatchResult:
         game = self.game
         limit = Limit(movetime=movetime)
@@ -103,7 +116,7 @@ class Campaign(DiscoveringTrainer):
             game=game,
             players=(
                 Player("found", limit, model, hash_megabytes=_HASH_MEGABYTES),
-                Player("control", limit, control, hash_megabytes=_HASH_MEGABYTES),
+                Player(name, limit, opponent, hash_megabytes=_HASH_MEGABYTES),
             ),
             games=MAX_GAMES,
             book=book,
@@ -114,7 +127,7 @@ class Campaign(DiscoveringTrainer):
         deadline = time.perf_counter() + share * self._seconds
 
         def should_stop(result: MatchResult) -> bool:
-            tell(f"match with the control, {result.games:,} games, Elo {elo_text(result.elo)}")
+            tell(f"match with {name}, {result.games:,} games, Elo {elo_text(result.elo)}")
             return (result.only_repeats or time.perf_counter() >= deadline) and result.games >= _FEWEST_MATCH_GAMES
 
         return play_match(match, self.workers, should_stop)

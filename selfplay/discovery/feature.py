@@ -1,6 +1,7 @@
 """A found feature: what it counts, how its table is indexed, and how it is put into words."""
 
 import math
+import re
 from collections.abc import Iterable
 
 import msgspec
@@ -11,7 +12,7 @@ from selfplay.discovery.language import AND, NOT, Expression, Language
 
 SIZE = "size"
 EACH = "each"
-_LONGEST_NAME = 36
+_LONGEST_NAME = 48
 
 
 class Index(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -32,6 +33,10 @@ class Index(msgspec.Struct, frozen=True, omit_defaults=True):
     @property
     def is_own_size(self) -> bool:
         return self.kind in (SIZE, EACH) and self.of is None
+
+    @property
+    def is_turn(self) -> bool:
+        return self.of == Expression("to_move")
 
 
 class Feature(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -65,7 +70,7 @@ def _index_words(language: Language, index: Index) -> str:
     steps = f" in steps of {index.step}" * (index.step > 1)
     if index.of is None:
         return ("how many each piece reaches" if index.kind == EACH else "how many there are") + steps
-    if index.of.name == "to_move":
+    if index.is_turn:
         return "whose turn it is"
     return "the number of " * (index.of.name not in language.number_named) + _noun(language, index.of) + steps
 
@@ -85,6 +90,8 @@ def _where(language: Language, literal: Expression) -> str:
     is_negated = literal.name == NOT
     positive = ~literal if is_negated else literal
     if declared := language.set_named.get(positive.name):
+        if is_negated and declared.where_not:
+            return declared.where_not
         where = declared.where or f"holding {{any}} of {declared.noun}"
         noun = ""
     else:
@@ -94,26 +101,46 @@ def _where(language: Language, literal: Expression) -> str:
     return "not " * (is_negated and "{any}" not in where) + where.format(any="none" if is_negated else "one", noun=noun)
 
 
-def identifier(expression: Expression, longest: int = _LONGEST_NAME) -> str:
-    """A Python name for it, of as many of its words as fit."""
-    if expression.name == AND:
-        words = [identifier(literal, 1000) for literal in expression.operands]
-        while len(words) > 2 and len("_".join(words)) > longest:
-            words.pop()
-    else:
-        words = [expression.name, *(identifier(operand, 1000) for operand in expression.operands)]
-    name = "_".join(words)
+def entry_labels(language: Language, index: Index) -> list[str]:
+    """What each entry stands for, such as "0-1", "2-3" and "4+"."""
+    if index.kind not in (SIZE, EACH):
+        return [str(language.index_named[index.kind].first + entry) for entry in range(index.length)]
+    if index.is_turn:
+        return ["waiting", "to move"]
+    if index.of == Expression("seat"):
+        return [f"seat {seat}" for seat in range(index.length)]
+    starts = range(0, index.length * index.step, index.step)
+    return [*(f"{at}-{at + index.step - 1}" if index.step > 1 else str(at) for at in starts[:-1]), f"{starts[-1]}+"]
+
+
+def identifier(language: Language, expression: Expression, longest: int) -> str:
+    """A Python name for it, of as many of its literals as fit, or else of as many words."""
+    labels = [_label(language, literal) for literal in expression.literals]
+    while len(labels) > 2 and len("_".join(labels)) > longest:
+        labels.pop()
+    name = "_".join(labels)
     if len(name) > longest:
-        name = name.replace("_their_", "_").replace("_our_", "_")
+        name = name.replace("_own_", "_")
     return name if len(name) <= longest else name[: longest + 1].rpartition("_")[0] or name[:longest]
 
 
-def named(feature: Feature, taken: Iterable[str]) -> Feature:
+def _label(language: Language, expression: Expression) -> str:
+    if expression.name == AND:
+        return "_".join(_label(language, literal) for literal in expression.operands)
+    if expression.name == NOT:
+        operator = language.operator_named.get((~expression).name)
+        return ("no_" if operator and "{any}" in operator.where else "not_") + _label(language, ~expression)
+    if expression.operands:
+        return language.operator_named[expression.name].label.format(_label(language, expression.operands[0]))
+    return re.sub("^our_", "own_", re.sub("^their_", "enemy_", expression.name))
+
+
+def named(language: Language, feature: Feature, taken: Iterable[str]) -> Feature:
     """With a name that is not among those taken."""
-    endings = [index.of.name.replace("to_move", "turn") if index.of else index.kind for index in feature.indices]
-    ending = f"_by_{endings[0]}" if endings else ""
-    stem = identifier(feature.counted, max(_LONGEST_NAME + 8 - len(ending), 16)).removeprefix("our_")
-    return msgspec.structs.replace(feature, name=unused(stem + ending, taken))
+    endings = [_label(language, index.of or Expression(index.kind)) for index in feature.indices]
+    ending = f"_by_{endings[-1]}".replace("to_move", "turn").replace("_by_each", "_each") if endings else ""
+    stem = identifier(language, feature.counted, max(_LONGEST_NAME + len("own_") - len(ending), 16))
+    return msgspec.structs.replace(feature, name=unused(stem.removeprefix("own_") + ending, taken))
 
 
 def unused(name: str, taken: Iterable[str]) -> str:

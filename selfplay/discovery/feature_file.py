@@ -10,7 +10,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from selfplay.discovery.feature import EACH, SIZE, Feature, Index, identifier, sentence, unused
+from selfplay.discovery.feature import EACH, SIZE, Feature, Index, entry_labels, identifier, sentence, unused
 from selfplay.discovery.game_language import language_of
 from selfplay.discovery.geometry import set_type
 from selfplay.discovery.language import AND, NOT, Expression, Language, intersection, names_in
@@ -48,7 +48,7 @@ def feature_file(game: Game, features: Sequence[Feature], model: Model | None = 
         writer.lines += ["", *(f"# {line}" for line in comments)]
         writer.add(feature)
     is_phased = len(view_of(game).phases) > 1
-    terms = [f"    {feature.name}={_shape(feature, is_phased)}," for feature in features]
+    terms = [f"    {feature.name}={_shape(language, feature, is_phased)}," for feature in features]
     body = textwrap.indent(
         "\n".join(['"""The features, the most useful first.', "", *titles, '"""', *writer.lines[1:]]), "    "
     )
@@ -59,9 +59,9 @@ def feature_file(game: Game, features: Sequence[Feature], model: Model | None = 
 def module_text(game: Game, function: str) -> str:
     """A function, after the imports and definitions that it needs."""
     language = language_of(game)
-    turn = ['TURN = table(["waiting", "to move"])'] * ("TURN" in names_in(function))
+    axes = [f"{name} = {code}" for name, code in _axis_constants(language).items() if name in names_in(function)]
     sources = language.definitions_for(function)
-    constants = [*(source for source in sources if not source.startswith("def ")), *turn]
+    constants = [*(source for source in sources if not source.startswith("def ")), *axes]
     functions = [*(source for source in sources if source.startswith("def ")), function]
     if set_type(language.grid) in names_in(" ".join([*constants, *functions])) - {"Squares"}:
         constants.insert(0, f"{set_type(language.grid)} = squares_for({language.grid.size})")
@@ -84,14 +84,23 @@ def _imports(game: Game, wanted: set[str]) -> Iterator[str]:
             yield line if len(line) <= _WIDTH else f"from {module} import (\n{rows})"
 
 
-def _is_turn(index: Index) -> bool:
-    return index.of == Expression("to_move")
-
-
-def _shape(feature: Feature, is_phased: bool) -> str:
-    axes = ", ".join("TURN" if _is_turn(index) else str(index.length) for index in feature.indices)
-    shape = {"": "COUNT", "TURN": "TURN"}.get(axes, f"table({axes})")
+def _shape(language: Language, feature: Feature, is_phased: bool) -> str:
+    axes = ", ".join(_axis(language, index) for index in feature.indices)
+    shape = axes if axes.isidentifier() else f"table({axes})" if axes else "COUNT"
     return f"tapered({shape})" if is_phased else shape
+
+
+def _axis(language: Language, index: Index) -> str:
+    """One whose entries are not numbered from 0 is a constant."""
+    declared = language.index_named.get(index.kind)
+    return (
+        "TURN" if index.is_turn else f"BY_{declared.name.upper()}" if declared and declared.first else str(index.length)
+    )
+
+
+def _axis_constants(language: Language) -> dict[str, str]:
+    ranges = {f"BY_{one.name.upper()}": range(one.first, one.first + one.size) for one in language.indices}
+    return {name: f"ordered({labels})" for name, labels in ranges.items()} | {"TURN": 'table(["waiting", "to move"])'}
 
 
 class WeightRow(NamedTuple):
@@ -103,18 +112,25 @@ class WeightRow(NamedTuple):
 def weight_rows(feature: Feature, model: Model) -> Iterator[WeightRow]:
     """A row for each phase and, in a table with two axes, for each entry of the first."""
     placed = model.layout.terms[f"{GROUP}.{feature.name}"]
-    axes = [list(axis.labels) for axis in placed.term.axes] or [[""]]
-    outer = [f" [{label}]" for label in axes[0]] if len(axes) > 1 else [""]
+    axes = [entry_labels(language_of(model.game), index) for index in feature.indices] or [[""]]
+    outer = [f", {label}" for label in axes[0]] if len(axes) > 1 else [""]
     for phase, weights in zip(model.layout.phases, placed.of(model.vector).T):
         for label, row in zip(outer, weights.reshape(len(outer), -1)):
-            yield WeightRow((phase if placed.phases > 1 else "weights") + label, axes[-1], row.tolist())
+            yield WeightRow((phase if placed.phases > 1 else "weight") + label, axes[-1], row.tolist())
 
 
 def _weight_lines(feature: Feature, model: Model) -> Iterator[str]:
-    for row in weight_rows(feature, model):
-        decimals = 2 if max(map(abs, row.weights)) >= 0.1 else 3
-        numbers = " ".join(f"{weight:+.{decimals}f}" for weight in row.weights)
-        yield from textwrap.wrap(f"{row.title}: {numbers}", _WIDTH - 6, initial_indent="  ", subsequent_indent="    ")
+    """A table, in several parts if it is wide."""
+    rows = list(weight_rows(feature, model))
+    decimals = 2 if max(abs(weight) for row in rows for weight in row.weights) >= 0.1 else 3
+    table = [("", rows[0].labels)] * bool(feature.indices)
+    table += [(row.title, [f"{weight:+z.{decimals}f}" for weight in row.weights]) for row in rows]
+    margin = 2 + max(len(title) for title, _ in table)
+    width = 1 + max(len(cell) for _, cells in table for cell in cells)
+    columns = max((_LONGEST_TITLE - 2 - margin) // width, 1)
+    for first in range(0, len(rows[0].weights), columns):
+        for title, cells in table:
+            yield f"  {title}".ljust(margin) + "".join(cell.rjust(width) for cell in cells[first : first + columns])
 
 
 class _Writer:
@@ -206,7 +222,7 @@ class _Writer:
         if self._uses[expression] < 2 and len(" & ".join(parts)) <= _LONGEST_INLINE:
             return " & ".join(parts)
         taken = [*self._variables.values(), *self.language.set_named, *self.language.definitions, *keyword.kwlist]
-        return self._bind(expression, unused(identifier(expression, 28), taken), parts)
+        return self._bind(expression, unused(identifier(self.language, expression, 32), taken), parts)
 
     def _bind(self, expression: Expression, name: str, literals: list[str]) -> str:
         self._assign(name, literals)

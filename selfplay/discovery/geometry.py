@@ -149,6 +149,18 @@ _ALL_ROUND: _Table = {
         "run = squares & CORNERS\nfor _ in range({along}):\n    run |= adjacent(run) & squares & EDGE\nreturn run",
     ),
 }
+_LABELS = {
+    "{}_behind": ("above", "file_above", "span_above", "cone_above", "diagonal_above"),
+    "{}_ahead": ("below", "file_below", "span_below", "cone_below", "diagonal_below"),
+    "two_{}_behind": ("above_two",),
+    "two_{}_ahead": ("below_two",),
+    "{}_on_file": ("files_of",),
+    "{}_on_next_file": ("files_beside",),
+    "{}_beside": ("beside",),
+    "{}_adjacent": ("adjacent",),
+    "{}_diagonal": ("diagonal",),
+    "near_{}": ("within_two",),
+}
 _DIRECTIONS = {
     "rank": ("left_of({})", "right_of({})"),
     "file": ("below({})", "above({})"),
@@ -172,19 +184,20 @@ def grid_language(
     regions = list(_regions(grid))
     table = {**_UP_AND_DOWN, **_LEFT_AND_RIGHT, **_ALL_ROUND, **_lines(grid)}
     one_sided = {"none": (), "mirror": _LEFT_AND_RIGHT, "square": (*_UP_AND_DOWN, *_LEFT_AND_RIGHT)}[grid.symmetry]
+    labels = {name: label for label, names in _LABELS.items() for name in names}
     sources = {
         "BOARD": _constant(grid, "BOARD", lambda x, y: True),
         "LEFT_EDGE": _constant(grid, "LEFT_EDGE", lambda x, y: x == 0),
         "RIGHT_EDGE": _constant(grid, "RIGHT_EDGE", lambda x, y: x == grid.width - 1),
-        **{name: _constant(grid, name, holds) for name, _, holds in regions},
+        **{name: _constant(grid, name, holds) for name, _, _, holds in regions},
         **{name: _function(grid, name, about, body) for name, (_, _, about, body) in table.items()},
         **_index_functions(grid),
     }
     return Language(
         grid=grid,
-        sets=(*sets, *(SquareSet(name.lower(), name, where=where) for name, where, _ in regions)),
+        sets=(*sets, *(SquareSet(name.lower(), name, where=at, where_not=not_at) for name, at, not_at, _ in regions)),
         operators=tuple(
-            Operator(name, where, cost, is_far_reaching=name.startswith(("file", "span", "cone")))
+            Operator(name, where, cost, labels.get(name, name + "_{}"), name.startswith(("file", "span", "cone")))
             for name, (where, cost, _, _) in table.items()
             if name not in one_sided and (operators is None or name in operators)
         ),
@@ -246,27 +259,32 @@ def _lines(grid: Grid) -> _Table:
     return table
 
 
-def _regions(grid: Grid) -> Iterator[tuple[str, str, Callable[[int, int], bool]]]:
-    """Each one's name, its words, and whether it holds the square in a column and row."""
+def _regions(grid: Grid) -> Iterator[tuple[str, str, str, Callable[[int, int], bool]]]:
+    """Each one's name, its words and its complement's, and whether it holds the square in a column and row."""
 
     def inwards(x: int, y: int) -> tuple[int, int]:
         return min(x, grid.width - 1 - x), min(y, grid.height - 1 - y)
 
-    yield "CORNERS", "in a corner", lambda x, y: max(inwards(x, y)) == 0
-    yield "EDGE", "on the edge", lambda x, y: min(inwards(x, y)) == 0
+    yield "CORNERS", "in a corner", "", lambda x, y: max(inwards(x, y)) == 0
+    yield "EDGE", "on the edge", "off the edge", lambda x, y: min(inwards(x, y)) == 0
     for steps in range(2, min((min(grid.width, grid.height) + 1) // 2, 5)):
-        words = f"{steps} or more steps from the edge"
-        yield f"INNER_{steps}", words, _at_least(steps, lambda x, y: min(inwards(x, y)))
+        words = f"{steps} or more steps from the edge", f"on the outer {steps} rings"
+        yield f"INNER_{steps}", *words, _at_least(steps, lambda x, y: min(inwards(x, y)))
     if grid.symmetry == "square":
-        yield "SECOND_LINE", "one step from the edge", lambda x, y: min(inwards(x, y)) == 1
-        yield "CORNER_BLOCKS", "in or touching a corner", lambda x, y: max(inwards(x, y)) <= 1
+        yield "SECOND_LINE", "one step from the edge", "", lambda x, y: min(inwards(x, y)) == 1
+        yield "CORNER_BLOCKS", "in or touching a corner", "away from the corners", lambda x, y: max(inwards(x, y)) <= 1
         return
     for row in range(1, grid.height, -(-grid.height // _LONGEST_INDEX)):
-        yield f"FROM_RANK_{row + 1}", f"on rank {row + 1} or beyond", _at_least(row, lambda x, y: y)
+        words = (
+            f"on rank {row + 1}" + " or beyond" * (row + 1 < grid.height),
+            f"on rank {row}" + " or lower" * (row > 1),
+        )
+        yield f"FROM_RANK_{row + 1}", *words, _at_least(row, lambda x, y: y)
     for steps in range(1, min((grid.width + 1) // 2, 5)):
-        words = f"{steps} or more files from the side"
-        yield f"INNER_FILES_{steps}", words, _at_least(steps, lambda x, y: inwards(x, y)[0])
-    yield "ODD_RANKS", "on an odd rank", lambda x, y: y % 2 == 0
+        outer = f"on the {steps} files at either side" if steps > 1 else "on a side file"
+        words = f"on the middle {grid.width - 2 * steps} files".replace(" 1 files", " file"), outer
+        yield f"INNER_FILES_{steps}", *words, _at_least(steps, lambda x, y: inwards(x, y)[0])
+    yield "ODD_RANKS", "on an odd rank", "on an even rank", lambda x, y: y % 2 == 0
 
 
 def _at_least(least: int, measure: Callable[[int, int], int]) -> Callable[[int, int], bool]:
@@ -277,11 +295,11 @@ def _indices(grid: Grid) -> Iterator[SquareIndex]:
     if grid.symmetry == "square":
         yield SquareIndex("ring", "ring(square)", (grid.width + 1) // 2, "steps from the edge")
         return
-    yield SquareIndex("rank", f"square // {grid.width}", grid.height, "rank")
+    yield SquareIndex("rank", f"square // {grid.width}", grid.height, "rank", first=1)
     if grid.symmetry == "mirror":
         yield SquareIndex("file", "from_side(square)", (grid.width + 1) // 2, "files from the side")
     else:
-        yield SquareIndex("file", f"square % {grid.width}", grid.width, "file")
+        yield SquareIndex("file", f"square % {grid.width}", grid.width, "file", first=1)
 
 
 def _index_functions(grid: Grid) -> dict[str, str]:

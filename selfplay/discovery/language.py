@@ -60,6 +60,7 @@ class SquareSet:
     cost: float = 1  # in machine operations, roughly
     # If it is the union of what each piece reaches: the name of the pieces' set, and code for the piece on `square`.
     each: tuple[str, str] | None = None
+    where_not: str = ""  # for its complement, if "not" before `where` reads badly
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,7 @@ class Operator:
     name: str
     where: str  # with {noun} for the operand; {any} becomes "one" or "none"
     cost: float
+    label: str  # for names, with {} for the operand's
     is_far_reaching: bool = False
 
 
@@ -89,6 +91,7 @@ class SquareIndex:
     size: int
     words: str
     centre: str = ""  # a set of one square, if the number is the distance from it in steps, straight or diagonal
+    first: int = 0  # what people call its first entry
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -55,7 +55,7 @@ def revised_features(
     by_form = {}
     for feature in (replacements.get(one, one) for one in kept):
         if feature.form not in by_form:
-            by_form[feature.form] = feature if feature.name else named(feature, names)
+            by_form[feature.form] = feature if feature.name else named(residuals.positions.language, feature, names)
             names.append(by_form[feature.form].name)
     return list(by_form.values())
 

@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from selfplay.discovery.feature import Feature, unused
+from selfplay.discovery.feature import Feature, sentence, unused
 from selfplay.discovery.feature_file import FILE_NAME, GROUP, feature_file
 from selfplay.discovery.game_language import language_of
 from selfplay.discovery.positions import compiled_reader
@@ -40,7 +40,8 @@ MOST_TERMS = 60  # by default
 _MOST_POSITIONS = 100_000  # that a round looks at
 _MOST_BYTES_OF_ROWS = 700e6
 _POSITIONS_FOR_SIZE = 200
-_GROWTH_BETWEEN_ROUNDS = 1.3  # of the games played so far
+_GROWTH_BETWEEN_ROUNDS = 1.5  # of the games played so far
+_MOST_GAMES_TO_WAIT = 8000  # for the first round
 
 
 def features_of(model: Model) -> list[Feature]:
@@ -119,6 +120,7 @@ class DiscoverySettings(Settings):
 
 class DiscoveringTrainer(Trainer):
     settings: DiscoverySettings
+    warns_without_a_round = True
 
     def _compile(self) -> None:
         compiled_reader(self.game)
@@ -128,6 +130,8 @@ class DiscoveringTrainer(Trainer):
 
     def train(self, run: RunFolder, budget: Budget) -> None:
         super().train(run, budget)
+        if self.warns_without_a_round and not self.rounds:
+            _log.warning("the budget was too small for a round of discovery; a larger one goes on from here")
         latest = self._model_of(len(run.generations))
         features = features_of(latest)
         _write_for_editing(run.path / FILE_NAME, feature_file(self.game, features, latest))
@@ -139,39 +143,54 @@ class DiscoveringTrainer(Trainer):
         _write_for_editing(self.run.path / FILE_NAME, texts[0] if texts else feature_file(self.game, ()))
         super()._publish(model)
 
+    @property
+    def rounds(self) -> int:
+        return sum(self._is_due(one.number) and self._is_whole(one.number, one.batches) for one in self.run.generations)
+
     def _is_due(self, number: int) -> bool:
         """Whether a round follows this generation's games. Rounds wait until the given features are roughly learned."""
-        recipe = self.settings.recipe
-        games = 0
+        ramp = self.settings.recipe.lambda_ramp
+        games = self.settings.games_in(1)
         due = 0.0
-        for generation in range(1, number + 1):
+        for generation in range(2, number + 1):
             games += self.settings.games_in(generation)
-            if generation > min(recipe.lambda_ramp, 1 if self.settings.start.vector.any() else 10) and games >= due:
+            if (generation >= ramp or games >= _MOST_GAMES_TO_WAIT) and games >= due:
                 due = games * _GROWTH_BETWEEN_ROUNDS
                 if generation == number:
                     return True
         return False
 
-    def _fresh_samples(self, model: Model, number: int, batches: int) -> Iterator[Samples]:
-        sampling = self.settings.sampling_in(number)
-        most = max(_MOST_POSITIONS // self.settings.games_in(number), 1)
-        sampling = dataclasses.replace(sampling, positions_per_game=min(self.settings.recipe.positions_per_game, most))
+    def _fresh_samples(self, number: int, batches: int) -> Iterator[Samples]:
+        """From the latest generations that no round has seen, as one alone may be small."""
+        settings = self.settings
+        counts = {number: batches}
+        for past in reversed(self.run.generations[max(number - settings.recipe.window, 1) : number - 1]):
+            if self._is_due(past.number):
+                break
+            counts[past.number] = past.batches
+        most = max(_MOST_POSITIONS // sum(map(settings.games_in, counts)), 1)
+        most = min(most, settings.recipe.positions_per_game)
         games = 0
-        for index, played in enumerate(self._stored_games(model, number, batches)):
-            if games < _MOST_POSITIONS:
-                yield samples_from(self.game, played, sampling, sampling_seed(self.settings.seed, number, index), games)
-            games += len(played)
+        for generation, count in counts.items():
+            sampling = dataclasses.replace(settings.sampling_in(generation), positions_per_game=most)
+            for index, played in enumerate(self._stored_games(self._model_of(generation - 1), generation, count)):
+                if games < _MOST_POSITIONS:
+                    seed = sampling_seed(settings.seed, generation, index)
+                    yield samples_from(self.game, played, sampling, seed, games)
+                games += len(played)
 
     def _with_new_features(self, model: Model, number: int, batches: int) -> Model:
         if not (self._is_whole(number, batches) and self._is_due(number)):
             return model
         before = features_of(model)
-        samples = joined(self._fresh_samples(model, number, batches))
+        samples = joined(self._fresh_samples(number, batches))
         seed = derive_seed(self.settings.seed, number, 4)
         features = revised_features(model, before, samples, self.settings.most_terms, seed, self.workers)
         old = {feature.name for feature in before}
         new = {feature.name for feature in features}
-        _log.info("Generation %d found %d features and dropped %d", number, len(new - old), len(old - new))
+        best = [f"; the best: {sentence(language_of(self.game), one)}" for one in features if one.name not in old]
+        change = f"{len(new - old)} new, {len(old - new)} dropped{''.join(best[:1])}"
+        _log.info("Features after generation %d: %s", number, change)
         if new != old:
             file = self.run.model_path(number).with_name(FILE_NAME)
             write_file(file, feature_file(self.game, features))

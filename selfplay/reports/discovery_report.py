@@ -9,7 +9,7 @@ from markupsafe import Markup
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from selfplay.discovery.campaign import Point
+from selfplay.discovery.campaign import Point, Verdict
 from selfplay.discovery.feature import Feature, sentence
 from selfplay.discovery.feature_file import GROUP, weight_rows
 from selfplay.discovery.game_language import language_of
@@ -103,7 +103,7 @@ def write_discovery_report(
     run: RunFolder,
     model: Model,
     features: Sequence[Feature],
-    points: Sequence[Point],
+    verdict: Verdict | None,
     movetime: float,
     conclusion: str,
     path: PathText,
@@ -130,9 +130,9 @@ def write_discovery_report(
         conclusion=conclusion,
         cards=cards,
         backdrop=backdrop,
-        points=points,
+        verdict=verdict,
         movetime=movetime,
-        chart=panel_address(lambda axes: draw_elo(axes, points)) if points else "",
+        chart=panel_address(lambda axes: draw_elo(axes, verdict.points)) if verdict else "",
         unit="log-odds" if model.link == "logistic" and model.scale == 1 else "the model's units",
     )
     write_file(path, page)

@@ -124,7 +124,7 @@ def test_the_file_counts_what_the_search_saw_and_passes_ruff(name, tmp_path):
     game = selfplay.game(name)
     features = []
     for feature in FEATURES[name]:
-        features.append(named(feature, [one.name for one in features]))
+        features.append(named(language_of(game), feature, [one.name for one in features]))
     file = tmp_path / "found.py"
     file.write_text(feature_file(game, features))
     layout = Layout(game, [load_group(game, file)])
@@ -151,10 +151,11 @@ def test_the_file_counts_what_the_search_saw_and_passes_ruff(name, tmp_path):
 
 
 def test_a_feature_has_a_name_and_a_sentence():
-    feature = named(FEATURES["chess"][0], [])
-    assert feature.name == "pawns_not_span_below_their_pawns_by_rank"
+    language = language_of(selfplay.game("chess"))
+    feature = named(language, FEATURES["chess"][0], [])
+    assert feature.name == "pawns_no_enemy_pawns_ahead_by_rank"
     words = "our pawns with none of their pawns ahead on this file or the next, by rank"
-    assert sentence(language_of(selfplay.game("chess")), feature) == words
+    assert sentence(language, feature) == words
 
 
 def test_a_users_board_is_turned_only_if_the_seats_face_each_other():
