@@ -9,9 +9,9 @@ from selfplay.native.structs import Int32, Span, Struct
 
 @dataclass(frozen=True)
 class Slots:
-    """Where a group's terms lie in a row of slots, one for each entry: (name, first slot, shape)."""
+    """Where a group's terms lie in a row of slots, one for each entry: (name, first slot, shape, labels)."""
 
-    terms: tuple[tuple[str, int, tuple[int, ...]], ...]
+    terms: tuple[tuple[str, int, tuple[int, ...], tuple[tuple[str, ...], ...]], ...]
     is_compile_time_constant = True
 
 

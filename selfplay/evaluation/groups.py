@@ -14,7 +14,7 @@ import numpy as np
 
 from selfplay.evaluation.accumulators import Record, Slots, Sum, TaperedSum, terms_of
 from selfplay.evaluation.own_features import own_features
-from selfplay.evaluation.terms import Features
+from selfplay.evaluation.terms import Features, Term
 from selfplay.evaluation.views import Views, compiled_fill_views, new_views, view_of
 from selfplay.native.build import Native, build
 from selfplay.native.fingerprint import Fingerprint
@@ -119,7 +119,9 @@ class Group:
     def _count_function(self) -> Callable[[Views, int, Any], None]:
         side = view_of(self.game).side
         describe = self.declared.describe
-        slots = Slots(tuple((name, self.first_slots[name], term.shape) for name, term in self.terms.items()))
+        slots = Slots(
+            tuple((name, self.first_slots[name], term.shape, _labels(term)) for name, term in self.terms.items())
+        )
 
         @inline
         def count(views: Views, seat: int, accumulator: Any) -> None:
@@ -213,6 +215,11 @@ def _smaller_of(first: Callable[[Any, Any], float], second: Callable[[Any, Any],
         return min(first(us, them), factor if 0 <= factor <= 1 else -1.0)
 
     return smaller
+
+
+def _labels(term: Term) -> tuple[tuple[str, ...], ...]:
+    """Those that are written out, for each axis."""
+    return tuple(axis.labels if isinstance(axis.labels, tuple) else () for axis in term.axes)
 
 
 def _folder(game: Game) -> Path:

@@ -1,7 +1,6 @@
 """Pattern features: name some cells, and get a weight for everything that they can hold."""
 
 import inspect
-import types
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
@@ -105,9 +104,7 @@ def _cells(grid: Grid, shape: str | Iterable[int]) -> Cells:
 
 
 def _term_getter(name: str, by_seat: bool) -> Callable[[Terms, int], Any]:
-    """`lambda f, seat: f.<name>`. Compiled code can reach a term only by an attribute that is spelled out."""
-    template = (lambda f, seat: f.term[seat]) if by_seat else (lambda f, seat: f.term)
-    return types.FunctionType(template.__code__.replace(co_names=(name,)), globals())
+    return lambda f, seat: getattr(f, name)[seat] if by_seat else getattr(f, name)
 
 
 def _count_nothing(contents: Span[Byte], f: Terms, seat: int) -> None:

@@ -27,13 +27,14 @@ _C_TYPES: dict[Any, Any] = {int: ctypes.c_int64, float: ctypes.c_double, bool: c
 class Native:
     """A compiled function. A call releases the interpreter's lock; a `Callable` field of a Struct may hold it."""
 
-    def __init__(self, function: Callable[..., Any], address: int) -> None:
+    def __init__(self, function: Callable[..., Any], address: int, remarks: list[faults.Remark]) -> None:
         self.address = address
+        self.remarks = remarks  # on its whole program
         hints = typing.get_type_hints(function, include_extras=True)
         self._result = hints.pop("return")
         self._kinds = list(hints.values())
         self.signature = self._kinds, self._result
-        # Numba's convention: status = f(&result, &exception, ...), with a Span as its address and its length.
+        # status = f(&result, &context, ...), with a Span as its address and its length.
         parameters: list[Any] = [ctypes.c_void_p, ctypes.c_void_p]
         for kind in self._kinds:
             parameters += (
@@ -50,9 +51,12 @@ class Native:
                 flat += [checked_address(kind, argument), len(argument)]
             else:
                 flat.append(checked_address(kind, argument))
-        result, exception = _C_TYPES.get(self._result, ctypes.c_void_p)(), ctypes.c_void_p()
-        if status := self._call(ctypes.byref(result), ctypes.byref(exception), *flat):
-            raise faults.exception_from(status, exception.value or 0)
+        result = _C_TYPES.get(self._result, ctypes.c_void_p)()
+        context = faults.fresh_context()
+        if status := self._call(ctypes.byref(result), ctypes.byref(context), *flat):
+            raise faults.exception_from(status, context)
+        if context.cut_short:
+            faults.warn_of_cut(context.cut_short)
         return Squares(result.value) if self._result is Squares else result.value
 
 
@@ -77,10 +81,15 @@ def build(title: str, *entries: Callable[..., Any], checked: bool = False) -> di
     faults.remember_files(fingerprint.files)
     with _lock:
         if (key, *linked) not in _engines:
-            stored = cache.read_code(key) or _compile(title, entries, checked, key)
-            _engines[key, *linked] = _link(machine.load_object(stored[1:], needs_numba=bool(stored[0])), linked)
-        address_of = _engines[key, *linked].get_function_address
-        return {entry.__name__: Native(entry, address_of(f"selfplay_{entry.__name__}")) for entry in entries}
+            code = machine.Code.from_bytes(cache.read_code(key) or _compile(title, entries, checked, key))
+            _engines[key, *linked] = _link(machine.load_object(code), linked), code.remarks
+        engine, stored_remarks = _engines[key, *linked]
+        remarks = [faults.located(remark) for remark in stored_remarks]
+        for remark in remarks:
+            if remark.sort == "warning":
+                faults.warn(remark.file, remark.line, remark.text)
+        address_of = engine.get_function_address
+        return {entry.__name__: Native(entry, address_of(f"selfplay_{entry.__name__}"), remarks) for entry in entries}
 
 
 def _link(engine: Any, linked: list[Linked]) -> Any:
@@ -103,8 +112,7 @@ def _compile(title: str, entries: tuple[Callable[..., Any], ...], checked: bool,
     # Numba takes longer to import than everything else together, and a warm start never needs it.
     from selfplay.native.compiler.program import compile_program
 
-    code, needs_numba = compile_program(entries, checked)
-    stored = bytes([needs_numba]) + code
+    stored = compile_program(entries, checked).to_bytes()
     if not cache.store_code(key, stored):
         _warn_of_no_cache()
     return stored

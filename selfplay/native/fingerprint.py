@@ -21,11 +21,12 @@ from selfplay.native.structs import Linked, Table, field_type, fields_of, is_str
 
 _PACKAGE = Path(__file__).parent.parent
 _NUMBA_KNOWS = {"builtins", "math", "numba", "numpy", "operator"}  # Numba has its own versions of their functions
+_INDIRECT = {"getattr", "hasattr", "setattr"}  # With these, any attribute may be reached.
 _LOAD_GLOBAL = dis.opmap["LOAD_GLOBAL"]
 _SCALARS = (int, float, complex, str, bytes, range, types.NoneType, np.generic, np.dtype)
 
 
-def is_ours(function: types.FunctionType) -> bool:
+def is_ours(function: Any) -> bool:
     """Whether the function is part of this package, rather than a feature group or a user's game."""
     return (function.__module__ or "").startswith("selfplay.")
 
@@ -44,17 +45,24 @@ def _is_in_standard_library(module: str) -> bool:
     return file is None or file.startswith(sysconfig.get_path("stdlib"))
 
 
+def unwrapped(value: Any) -> Any:
+    """The function inside Numba's decorator or `functools.cache`, neither of which changes its results."""
+    return (
+        value.__wrapped__
+        if hasattr(value, "__wrapped__")
+        and not inspect.isfunction(value)
+        and not isinstance(value, types.MethodType)
+        and is_compilable(value.__wrapped__)
+        else value
+    )
+
+
 def code_objects(code: types.CodeType) -> Iterator[types.CodeType]:
     """A function's code, and that of each function inside it."""
     yield code
     for constant in code.co_consts:
         if isinstance(constant, types.CodeType):
             yield from code_objects(constant)
-
-
-def names_in(function: types.FunctionType) -> list[str]:
-    """Every global and attribute name that the function mentions."""
-    return sorted({name for code in code_objects(function.__code__) for name in code.co_names})
 
 
 def _globals_in(code: types.CodeType) -> list[str]:
@@ -87,6 +95,7 @@ class Fingerprint:
         self._hash = hashlib.sha256(_source_digest("selfplay.native"))
         self._seen: dict[int, tuple[int, object]] = {}
         self._owners: list[tuple[Any, set[str]]] = []  # each with its attributes that are not hashed yet
+        self._reads_any_name = False
         self._add(values)
         self._add_attributes()
 
@@ -109,7 +118,7 @@ class Fingerprint:
             self._text("again", self._seen[id(value)][0])
         else:
             self._seen[id(value)] = (len(self._seen), value)
-            self._add_object(getattr(value, "py_func", value))  # A user may have decorated a function for Numba.
+            self._add_object(unwrapped(value))
 
     def _add_object(self, value: Any) -> None:
         if isinstance(value, types.FunctionType) and is_compilable(value):
@@ -141,6 +150,7 @@ class Fingerprint:
             if not is_ours(function):  # An error in such code reports its file and line.
                 self.files.add(code.co_filename)
                 self._text(Path(code.co_filename).name, list(code.co_lines()))
+                self._reads_any_name |= bool(_INDIRECT & set(code.co_names))
             self.names.update(code.co_names)
             self._add(tuple((name, scope[name]) for name in dict.fromkeys(_globals_in(code)) if name in scope))
         self._add((function.__defaults__, function.__kwdefaults__, function.__annotations__, vars(function)))
@@ -150,12 +160,27 @@ class Fingerprint:
 
     def _add_attributes(self) -> None:
         """Goes round until nothing is new, since a method can mention more names."""
-        while any(self.names & waiting for _, waiting in self._owners):
+        while any(waiting and (self._reads_any_name or self.names & waiting) for _, waiting in self._owners):
             for number, (owner, waiting) in enumerate(self._owners):
+                if self._reads_any_name:
+                    waiting -= {name for name in waiting - self.names if _is_out_of_reach(owner, name)}
+                    self.names |= waiting
                 for name in sorted(self.names & waiting):
                     waiting.remove(name)
                     if not (is_struct(owner) and name in fields_of(owner)):
                         self._add((number, name, _attribute(owner, name)))
+
+
+def _is_out_of_reach(owner: Any, name: str) -> bool:
+    """Whether it is of the package's own workings, which `getattr` in a user's code is not meant for."""
+    declared = inspect.getattr_static(owner, name, None)
+    return (
+        name.startswith("_")
+        or name == "address"
+        or not is_compilable(
+            getattr(declared, "__objclass__", owner if isinstance(owner, type | types.ModuleType) else type(owner))
+        )
+    )
 
 
 def _attribute(owner: Any, name: str) -> Any:
@@ -174,7 +199,7 @@ def _contents(value: Any) -> Any:
     if isinstance(value, type):
         special = tuple(item for item in vars(value).items() if item[0].startswith("__") and is_compilable(item[1]))
         fields = getattr(value, "_fields", None), getattr(value, "_field_defaults", None)
-        return value.__bases__, fields, () if value.__module__.startswith("selfplay.") else special
+        return value.__bases__, fields, () if value.__module__.startswith("selfplay.native.") else special
     if isinstance(value, enum.Enum):
         return value.name, value.value
     if isinstance(value, np.ndarray):

@@ -3,12 +3,15 @@
 import ctypes
 import functools
 import importlib
+import json
 import os
 import sys
 import time
-from typing import Any
+from typing import Any, NamedTuple
 
 import llvmlite.binding as llvm
+
+from selfplay.native.faults import Remark
 
 CLOCK_SYMBOL = "selfplay_clock_gettime"
 LINKED_PREFIX = "selfplay_linked_"  # and then the name of a Linked class: a variable that holds its address
@@ -57,12 +60,29 @@ def _register_clock() -> None:
     llvm.add_symbol(CLOCK_SYMBOL, ctypes.cast(clock, ctypes.c_void_p).value)
 
 
-def load_object(code: bytes, needs_numba: bool) -> Any:
+class Code(NamedTuple):
+    """A compiled program."""
+
+    object_file: bytes
+    needs_numba: bool  # whether it calls Numba's run-time helpers
+    remarks: list[Remark]
+
+    def to_bytes(self) -> bytes:
+        return json.dumps([self.needs_numba, self.remarks]).encode() + b"\n" + self.object_file
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Code":
+        header, _, object_file = data.partition(b"\n")
+        needs_numba, remarks = json.loads(header)
+        return cls(object_file, needs_numba, [Remark(*remark) for remark in remarks])
+
+
+def load_object(code: Code) -> Any:
     """Puts an object file into memory, where it stays as long as the engine that is returned."""
     _register_clock()
-    if needs_numba or sys.platform == "win32":  # Numba supplies its own helpers and, on Windows, C's mathematics.
+    if code.needs_numba or sys.platform == "win32":  # Numba supplies its own helpers and, on Windows, C's mathematics.
         importlib.import_module("numba.core.registry").cpu_target.target_context.refresh()
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-    engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+    engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
     engine.finalize_object()
     return engine

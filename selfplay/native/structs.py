@@ -53,6 +53,7 @@ def array(length: int) -> Any:
     return _Inline(length)
 
 
+@functools.cache
 def dtype_of(kind: Any) -> np.dtype[Any] | None:
     """How a number of this kind lies in memory; None for anything that is not a number."""
     if typing.get_origin(kind) is Annotated:
@@ -79,6 +80,7 @@ def number_from(kind: Any, stored: Any) -> Any:
     return kind(value) if is_squares(kind) else value
 
 
+@functools.cache
 def element_of(kind: Any) -> Any:
     """What a Span holds; None for anything that is not a Span."""
     return typing.get_args(kind)[0] if typing.get_origin(kind) is Span else None
@@ -88,6 +90,7 @@ def is_struct(kind: Any) -> typing.TypeGuard[type["Struct"]]:
     return isinstance(kind, type) and issubclass(kind, Struct)
 
 
+@functools.cache
 def is_function_pointer(kind: Any) -> bool:
     return typing.get_origin(kind) is collections.abc.Callable
 
@@ -262,7 +265,8 @@ class Table(Generic[T]):
 
     def __init__(self, kind: type[T] | Any, values: Iterable[T]) -> None:
         self.kind = kind
-        self.values = np.array(_stored(list(values), dtype_of(kind)), dtype_of(kind))
+        dtype = dtype_of(typing.cast(Any, kind))
+        self.values = np.array(_stored(list(values), dtype), dtype)
 
     def __len__(self) -> int:
         return len(self.values)

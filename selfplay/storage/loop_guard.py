@@ -3,12 +3,13 @@
 import ast
 
 MAX_ITERATIONS = 10_000_000  # of the loops in one call of a function
+ENDLESS = f"this loop seems endless: it went round {MAX_ITERATIONS:,} times"
 
 _COUNTER = "_loop_iterations"
 _GUARD = f"""
 {_COUNTER} += 1
 if {_COUNTER} > {MAX_ITERATIONS}:
-    raise RuntimeError("this loop seems endless: it went round {MAX_ITERATIONS:,} times")
+    raise RuntimeError({ENDLESS!r})
 """
 
 

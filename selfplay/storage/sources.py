@@ -109,6 +109,7 @@ def _imports(text: str) -> Iterator[str]:
 def _execute(text: str, path: str, module: types.ModuleType, parameters: tuple[tuple[str, str], ...]) -> None:
     try:
         tree = guard_loops(with_constants(ast.parse(text, path), parameters, path))
+        vars(module)["__syntax_tree__"] = tree  # for the compiler
         exec(compile(tree, path, "exec", dont_inherit=True), vars(module))
     except SyntaxError as error:
         raise SelfplayError(f"not valid Python: {error.msg}", error.filename or path, error.lineno) from None

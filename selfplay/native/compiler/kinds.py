@@ -1,4 +1,4 @@
-"""Numba's types for our Squares, Spans, Structs and constants, and how each is read and written."""
+"""The types that annotations declare: Squares, Spans and Structs, and how each is read and written."""
 
 import functools
 import typing
@@ -6,9 +6,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.core.datamodel import models
-from numba.core.typeconv import Conversion
-from numba.extending import lower_cast, register_model
 
 from selfplay.native.squares import is_squares
 from selfplay.native.structs import dtype_of, element_of, is_struct, size_of
@@ -17,23 +14,13 @@ BYTE, WORD, DOUBLE = ir.IntType(8), ir.IntType(64), ir.DoubleType()
 ADDRESS = BYTE.as_pointer()
 
 
-class SquaresType(types.IterableType):
+class SquaresType(types.Type):
     def __init__(self, capacity: int = 64) -> None:
         self.integer = ir.IntType(capacity)
         super().__init__("Squares" if capacity == 64 else f"Squares{capacity}")
 
-    @property
-    def iterator_type(self) -> "IteratorType":
-        return IteratorType(self, types.int64)
 
-    def unify(self, context: Any, other: Any) -> Any:
-        return self if isinstance(other, types.Integer) else None
-
-    def can_convert_from(self, context: Any, other: Any) -> Any:
-        return Conversion.safe if isinstance(other, types.Integer) else None
-
-
-class SpanType(types.IterableType):
+class SpanType(types.Type):
     """The address of the first element, and their number."""
 
     def __init__(self, element: Any, writable: bool = True) -> None:
@@ -47,21 +34,6 @@ class SpanType(types.IterableType):
     def key(self) -> Any:
         return self.element, self.writable
 
-    @property
-    def iterator_type(self) -> "IteratorType":
-        return IteratorType(self, self.item_type)
-
-    def can_convert_to(self, context: Any, other: Any) -> Any:
-        return Conversion.safe if isinstance(other, SpanType) and other.element == self.element else None
-
-
-class IteratorType(types.SimpleIteratorType):
-    """The address of what is left of a Squares or a Span."""
-
-    def __init__(self, source: Any, item_type: Any) -> None:
-        self.source = source
-        super().__init__(f"iterator over {source}", item_type)
-
 
 class StructType(types.Type):
     """The address of a Struct."""
@@ -74,12 +46,9 @@ class StructType(types.Type):
     def key(self) -> Any:
         return self.kind
 
-    def can_convert_to(self, context: Any, other: Any) -> Any:
-        return Conversion.safe if isinstance(other, StructType) and issubclass(self.kind, other.kind) else None
-
 
 class ConstantType(types.Type):
-    """A Python value that is known while compiling, such as a Struct's class."""
+    """How a primitive sees an argument that is a class or the like."""
 
     def __init__(self, value: Any) -> None:
         self.value = value
@@ -91,13 +60,6 @@ class ConstantType(types.Type):
 
 
 SQUARES = SquaresType()
-register_model(StructType)(models.OpaqueModel)
-register_model(ConstantType)(models.OpaqueModel)
-register_model(SquaresType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.integer))
-register_model(IteratorType)(models.OpaqueModel)
-register_model(SpanType)(
-    lambda manager, kind: models.StructModel(manager, kind, [("start", types.voidptr), ("length", types.int64)])
-)
 
 _PLAIN = {int: types.int64, float: types.float64, bool: types.boolean, type(None): types.none}
 
@@ -130,10 +92,15 @@ def tagged(builder: Any, access: Any, sort: str) -> Any:
 
     Without this, every store to an array would make it load each Span's address and length again.
     """
-    add = builder.module.add_metadata
-    kind = add([ir.MetaDataString(builder.module, sort), add([ir.MetaDataString(builder.module, "selfplay")]), WORD(0)])
-    access.set_metadata("tbaa", add([kind, kind, WORD(0)]))
+    access.set_metadata("tbaa", _tag(builder.module, sort))
     return access
+
+
+@functools.lru_cache(4)
+def _tag(module: Any, sort: str) -> Any:
+    add = module.add_metadata
+    kind = add([ir.MetaDataString(module, sort), add([ir.MetaDataString(module, "selfplay")]), WORD(0)])
+    return add([kind, kind, WORD(0)])
 
 
 def resized(builder: Any, value: Any, integer: Any) -> Any:
@@ -171,32 +138,3 @@ def make_span(builder: Any, start: Any, length: Any) -> Any:
 
 def span_parts(builder: Any, span: Any) -> tuple[Any, Any]:
     return builder.extract_value(span, 0), builder.extract_value(span, 1)
-
-
-def raise_unless(context: Any, builder: Any, condition: Any, message: str) -> None:
-    """In checked code, raises IndexError where `condition` is false."""
-    if context.enable_boundscheck:
-        with cgutils.if_unlikely(builder, builder.not_(condition)):
-            context.call_conv.return_user_exc(builder, IndexError, (message,))
-
-
-@lower_cast(SpanType, SpanType)
-@lower_cast(StructType, StructType)
-def _same_value(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return value
-
-
-@lower_cast(types.IntegerLiteral, SquaresType)
-@lower_cast(types.Integer, SquaresType)
-def _integer_to_squares(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return builder.sext(context.cast(builder, value, source, types.int64), target.integer)
-
-
-@lower_cast(SquaresType, types.Integer)
-def _squares_to_integer(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return context.cast(builder, resized(builder, value, WORD), types.int64, target)
-
-
-@lower_cast(SquaresType, types.Boolean)
-def _squares_to_boolean(context: Any, builder: Any, source: Any, target: Any, value: Any) -> Any:
-    return cgutils.is_not_null(builder, value)

@@ -1,169 +1,171 @@
-"""The operators of Squares and Spans."""
+"""Truth, and Python's binary and comparison operators, for every type."""
 
 import operator
 from collections.abc import Callable
 from typing import Any
 
 from llvmlite import ir
-from numba.core import cgutils, types
-from numba.core.imputils import RefType, iternext_impl
-from numba.core.typing.templates import AbstractTemplate, infer_global
-from numba.extending import lower_builtin
 
-from selfplay.native.compiler.kinds import (
-    ADDRESS,
-    WORD,
-    IteratorType,
-    SpanType,
-    SquaresType,
-    StructType,
-    load_number,
-    make_span,
-    offset_address,
-    raise_unless,
-    resized,
-    span_parts,
-    store_number,
+from selfplay.native.compiler import arithmetic
+from selfplay.native.compiler.attributes import special_method
+from selfplay.native.compiler.conversions import Converter, is_number
+from selfplay.native.compiler.flow import choose, for_each_option
+from selfplay.native.compiler.folding import are_constants, fold
+from selfplay.native.compiler.frames import Frame
+from selfplay.native.compiler.inference import type_of
+from selfplay.native.compiler.kinds import SpanType, SquaresType, StructType
+from selfplay.native.compiler.values import (
+    BOOL,
+    NONE,
+    ChoiceType,
+    Constant,
+    CustomType,
+    ObjectType,
+    OptionalType,
+    SequenceType,
+    TupleType,
+    Value,
+    describe,
+    value_of,
 )
+from selfplay.native.runtime.functions import contains
+from selfplay.native.runtime.sets import CHANGES_A_CONSTANT
 
-Lowering = Callable[[Any, Any, Any, Any], Any]
-WHOLE = (types.Integer, types.Boolean)
-
-
-def operation(symbol: Any, accepts: tuple[Any, ...], signature: Callable[..., Any]) -> Callable[[Lowering], Lowering]:
-    """Defines `symbol` for arguments of the classes in `accepts`. `signature` maps their types to the one to use."""
-
-    class Typing(AbstractTemplate):
-        key = symbol
-
-        def generic(self, arguments: Any, keywords: Any) -> Any:
-            fits = len(arguments) == len(accepts) and all(map(isinstance, arguments, accepts))
-            return signature(*arguments) if fits and not keywords else None
-
-    infer_global(symbol)(Typing)
-    # The signature casts the rest, so the first argument alone, if it is one of ours, picks the lowering.
-    first = accepts[0] if isinstance(accepts[0], type) else SquaresType
-    rest = [kind if kind is types.SliceType else types.Any for kind in accepts[1:]]
-    register: Callable[[Lowering], Lowering] = lower_builtin(symbol, first, *rest)
-    return register
+BINARY = {"+": "add", "-": "sub", "*": "mul", "/": "truediv", "//": "floordiv", "%": "mod", "**": "pow"}
+BINARY |= {"&": "and", "|": "or", "^": "xor", "<<": "lshift", ">>": "rshift", "@": "matmul"}
+COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
+_MIRRORED = {"==": "eq", "!=": "ne", "<": "gt", "<=": "ge", ">": "lt", ">=": "le"}
+BUILDS_TEXT = "text cannot be built in compiled code, only chosen and compared; use numbers, or tuples of them"
 
 
-def _define_binary(symbol: Any, result: Any, emit: Callable[[Any, Any, Any], Any]) -> None:
-    """An operator between two Squares, or a Squares and an integer in either order. No `result` is the set's."""
-
-    def signature(left: Any, right: Any) -> Any:
-        sets = {kind for kind in (left, right) if isinstance(kind, SquaresType)}
-        return next((result or kind)(kind, kind) for kind in sets) if len(sets) == 1 else None
-
-    either = (SquaresType, types.Integer)
-    operation(symbol, (either, either), signature)(lambda context, builder, _, values: emit(builder, *values))
+def unless_none(at: Frame, value: Value, if_present: Callable[[Value], Value], if_none: Callable[[], Value]) -> Value:
+    """Two paths for a value of an OptionalType."""
+    held, is_there = (at.builder.extract_value(value.ir, part) for part in range(2))
+    return choose(at, Value(BOOL, is_there), lambda: if_present(value_of(value.type.item, held)), if_none).result()
 
 
-def _define_shift(symbol: Any, instruction: str) -> None:
-    @operation(symbol, (SquaresType, WHOLE), lambda squares, places: squares(squares, types.int64))
-    def shift(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return getattr(builder, instruction)(values[0], _checked_square(context, builder, *values))
+def truth(at: Frame, value: Value) -> Value:
+    kind = value.type
+    if isinstance(value, Constant):
+        return fold(at, bool, value)
+    if is_number(kind):
+        return Value(BOOL, Converter(at).convert(value, BOOL))
+    if isinstance(kind, OptionalType):
+        return unless_none(at, value, lambda present: truth(at, present), lambda: Constant(False))
+    if isinstance(kind, ChoiceType):
+        return for_each_option(at, value, lambda option: truth(at, option))
+    if isinstance(kind, CustomType):
+        Converter(at).convert(value, NONE)
+    if method := special_method(at, value, "__bool__"):
+        return at.call(method, value)
+    if isinstance(kind, TupleType | SequenceType | SpanType) or special_method(at, value, "__len__"):
+        return truth(at, at.call(len, value))
+    return Constant(True)
 
 
-def _checked_square(context: Any, builder: Any, squares: Any, square: Any) -> Any:
-    """The square, as an integer as wide as the set."""
-    last = squares.type.width - 1
-    raise_unless(
-        context, builder, builder.icmp_unsigned("<=", square, WORD(last)), f"a square or shift is not 0 to {last}"
-    )
-    return resized(builder, square, squares.type)
+def negation(at: Frame, value: Value) -> Value:
+    value = truth(at, value)
+    return Constant(not value.value) if isinstance(value, Constant) else Value(BOOL, at.builder.not_(value.ir))
 
 
-def _define_unary(symbol: Any, result: Any, emit: Callable[[Any, Any], Any]) -> None:
-    define = operation(symbol, (SquaresType,), lambda squares: (result or squares)(squares))
-    define(lambda context, builder, _, values: emit(builder, values[0]))
+def binary(at: Frame, symbol: str, left: Value, right: Value, in_place: bool = False) -> Value:
+    name = BINARY[symbol]
+    if isinstance(left.type, CustomType) and in_place:
+        return left.type.update(at, left, symbol, right)
+    if in_place and isinstance(left.value, list | set | dict):
+        raise at.refusal(CHANGES_A_CONSTANT)
+    if are_constants(left, right) and not any(isinstance(side.value, list | set | dict) for side in (left, right)):
+        return fold(at, getattr(operator, f"__{name}__"), left, right)
+    converter = Converter(at)
+    left, right = (converter.present(side, f"a value for {symbol}") for side in (left, right))
+    kinds = type_of(at.program, left), type_of(at.program, right)
+    if all(map(is_number, kinds)) and symbol != "@":
+        return arithmetic.binary(at, symbol, left, right)
+    for prefix, first, second in [("i", left, right)] * in_place + [("", left, right), ("r", right, left)]:
+        if method := special_method(at, first, f"__{prefix}{name}__"):
+            return at.call(method, first, second)
+    if "text" in map(describe, kinds):
+        raise at.refusal(BUILDS_TEXT)
+    raise _impossible(at, symbol, left, right)
 
 
-for _name in ("and_", "or_", "xor", "add", "sub", "mul"):
-    for _symbol in (getattr(operator, _name), getattr(operator, "i" + _name.rstrip("_"))):
-        _define_binary(_symbol, None, getattr(ir.IRBuilder, _name))
-_define_binary(operator.eq, types.boolean, lambda builder, left, right: builder.icmp_unsigned("==", left, right))
-_define_binary(operator.ne, types.boolean, lambda builder, left, right: builder.icmp_unsigned("!=", left, right))
-for _symbol in (operator.lshift, operator.ilshift):
-    _define_shift(_symbol, "shl")
-for _symbol in (operator.rshift, operator.irshift):
-    _define_shift(_symbol, "lshr")
-_define_unary(operator.invert, None, ir.IRBuilder.not_)
-_define_unary(operator.not_, types.boolean, cgutils.is_null)
-_define_unary(bool, types.boolean, cgutils.is_not_null)
-_define_unary(len, types.int64, lambda builder, value: resized(builder, builder.ctpop(value), WORD))
-_define_unary(int, types.int64, lambda builder, value: resized(builder, value, WORD))
+def _impossible(at: Frame, symbol: str, left: Value, right: Value) -> Exception:
+    for side in (left, right):
+        if isinstance(side.type, CustomType):
+            Converter(at).convert(side, NONE)
+    first, second = (type_of(at.program, side) for side in (left, right))
+    advice = "; list() makes a list of an array" * (isinstance(first, SpanType) or isinstance(second, SpanType))
+    return at.refusal(f"{symbol} is not possible between {describe(first)} and {describe(second)}{advice}")
 
 
-@operation(operator.contains, (SquaresType, types.Integer), lambda squares, square: types.boolean(squares, types.int64))
-def _contains(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.trunc(builder.lshr(values[0], _checked_square(context, builder, *values)), ir.IntType(1))
+def compare(at: Frame, symbol: str, left: Value, right: Value) -> Value:
+    if are_constants(left, right):
+        return fold(at, getattr(operator, COMPARISONS[symbol]), left, right)
+    is_equality = symbol in ("==", "!=")
+    if not is_equality:
+        left, right = (Converter(at).present(side, f"a value for {symbol}") for side in (left, right))
+    elif isinstance(left.type, OptionalType):
+        return unless_none(
+            at, left, lambda it: compare(at, symbol, it, right), lambda: compare(at, symbol, Constant(None), right)
+        )
+    elif isinstance(right.type, OptionalType):
+        return compare(at, symbol, right, left)
+    kinds = type_of(at.program, left), type_of(at.program, right)
+    if all(map(is_number, kinds)):
+        return arithmetic.compare(at, symbol, left, right)
+    if is_equality and NONE in kinds:
+        return Constant(symbol == "!=")
+    if is_equality and all(describe(kind) == "text" for kind in kinds):
+        return Value(BOOL, at.builder.icmp_signed(symbol, *(Converter(at).runtime(side).ir for side in (left, right))))
+    if isinstance(left.type, ChoiceType):
+        return for_each_option(at, left, lambda option: compare(at, symbol, option, right))
+    if isinstance(right.type, ChoiceType):
+        return for_each_option(at, right, lambda option: compare(at, symbol, left, option))
+    return _compare_by_method(at, symbol, left, right)
 
 
-@operation(len, (SpanType,), lambda span: types.int64(span))
-def _span_length(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return span_parts(builder, values[0])[1]
+def _compare_by_method(at: Frame, symbol: str, left: Value, right: Value) -> Value:
+    if method := special_method(at, left, f"__{COMPARISONS[symbol]}__"):
+        return at.call(method, left, right)
+    if method := special_method(at, right, f"__{_MIRRORED[symbol]}__"):
+        return at.call(method, right, left)
+    if symbol == "!=":
+        return negation(at, compare(at, "==", left, right))
+    if symbol == "==" and not any(isinstance(side.type, CustomType) for side in (left, right)):
+        return is_same(at, left, right)
+    raise _impossible(at, symbol, left, right)
 
 
-def _element_address(context: Any, builder: Any, kind: SpanType, span: Any, index: Any) -> Any:
-    start, length = span_parts(builder, span)
-    raise_unless(context, builder, builder.icmp_unsigned("<", index, length), "an index is out of range")
-    return offset_address(builder, start, builder.mul(index, WORD(kind.stride)))
+def is_same(at: Frame, left: Value, right: Value) -> Value:
+    """What `is` does. Numbers are the same if they are equal."""
+    if are_constants(left, right):
+        return Constant(
+            left.value is right.value or (type(left.value) is type(right.value) is int and left.value == right.value)
+        )
+    if isinstance(left.type, OptionalType):
+        return unless_none(at, left, lambda it: is_same(at, it, right), lambda: is_same(at, Constant(None), right))
+    if isinstance(right.type, OptionalType):
+        return is_same(at, right, left)
+    first, second = type_of(at.program, left), type_of(at.program, right)
+    if is_number(first) and is_number(second):
+        return arithmetic.compare(at, "==", left, right) if (first is BOOL) == (second is BOOL) else Constant(False)
+    if type(first) is type(second) and isinstance(first, ObjectType | StructType | ChoiceType):
+        return Value(BOOL, at.builder.icmp_unsigned("==", *(Converter(at).runtime(side).ir for side in (left, right))))
+    if type(first) is type(second) and isinstance(first, TupleType | SequenceType | SpanType):
+        raise at.refusal(f"`is` cannot compare {describe(first)} with another; use ==")
+    return Constant(False)
 
 
-def _element_at(builder: Any, kind: SpanType, address: Any) -> Any:
-    return address if isinstance(kind.item_type, StructType) else load_number(builder, kind.element, address)
-
-
-@operation(operator.getitem, (SpanType, WHOLE), lambda span, index: span.item_type(span, types.int64))
-def _get_element(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    kind = signature.args[0]
-    return _element_at(builder, kind, _element_address(context, builder, kind, *values))
-
-
-def _set_signature(span: SpanType, index: Any, value: Any) -> Any:
-    return types.none(span, types.int64, span.item_type) if span.writable else None
-
-
-@operation(operator.setitem, (SpanType, WHOLE, (*WHOLE, types.Float, SquaresType)), _set_signature)
-def _set_element(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    kind, (span, index, value) = signature.args[0], values
-    store_number(builder, kind.element, _element_address(context, builder, kind, span, index), value)
-    return context.get_dummy_value()
-
-
-@operation(operator.getitem, (SpanType, types.SliceType), lambda span, cut: None if cut.has_step else span(span, cut))
-def _get_slice(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    start, length = span_parts(builder, values[0])
-    cut = context.make_helper(builder, signature.args[1], values[1])
-    stop = builder.select(builder.icmp_signed("<", cut.stop, length), cut.stop, length)
-    ordered = builder.and_(builder.icmp_unsigned("<=", cut.start, stop), builder.icmp_signed(">=", stop, WORD(0)))
-    raise_unless(context, builder, ordered, "a slice is out of range")
-    first = offset_address(builder, start, builder.mul(cut.start, WORD(signature.args[0].stride)))
-    return make_span(builder, first, builder.sub(stop, cut.start))
-
-
-@lower_builtin("getiter", SquaresType)
-@lower_builtin("getiter", SpanType)
-def _start_iterating(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    return builder.bitcast(cgutils.alloca_once_value(builder, values[0]), ADDRESS)
-
-
-@lower_builtin("iternext", IteratorType)
-@iternext_impl(RefType.UNTRACKED)
-def _next_item(context: Any, builder: Any, signature: Any, values: Any, result: Any) -> None:
-    kind = signature.args[0].source
-    slot = builder.bitcast(values[0], context.get_value_type(kind).as_pointer())
-    rest = builder.load(slot)
-    is_set = isinstance(kind, SquaresType)
-    has_more = cgutils.is_not_null(builder, rest if is_set else span_parts(builder, rest)[1])
-    result.set_valid(has_more)
-    with builder.if_then(has_more):
-        if is_set:
-            result.yield_(resized(builder, builder.cttz(rest, cgutils.true_bit), WORD))
-            builder.store(builder.and_(rest, builder.sub(rest, rest.type(1))), slot)
-        else:
-            start, length = span_parts(builder, rest)
-            result.yield_(_element_at(builder, kind, start))
-            following = offset_address(builder, start, kind.stride)
-            builder.store(make_span(builder, following, builder.sub(length, WORD(1))), slot)
+def is_in(at: Frame, item: Value, container: Value) -> Value:
+    if are_constants(item, container):
+        return fold(at, operator.contains, container, item)
+    container = Converter(at).present(container, "something to look in")
+    kind: Any = type_of(at.program, container)
+    if isinstance(kind, SquaresType):
+        shifted = at.builder.lshr(Converter(at).convert(container, kind), arithmetic.square_in(at, item, kind))
+        return Value(BOOL, at.builder.trunc(shifted, ir.IntType(1)))
+    if isinstance(container.type, ChoiceType):
+        return for_each_option(at, container, lambda option: is_in(at, item, option))
+    if isinstance(container.value, str) and isinstance(item.type, ChoiceType):
+        return for_each_option(at, item, lambda option: is_in(at, option, container))
+    return at.call(special_method(at, container, "__contains__") or contains, container, item)

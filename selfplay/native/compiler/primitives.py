@@ -15,7 +15,6 @@ from selfplay.native.compiler.kinds import (
     StructType,
     make_span,
     offset_address,
-    raise_unless,
     resized,
     span_parts,
 )
@@ -25,36 +24,30 @@ from selfplay.native.structs import size_of
 _INT32 = ir.IntType(32)
 
 
-def as_squares(capacity: int, bits: Any) -> Any:
-    """What `Squares(bits)` does. A set of another capacity is cut short, or filled up with empty squares."""
-    kind = SquaresType(capacity)
-    return kind(_set_type(bits, kind)), lambda context, builder, bits: resized(builder, bits, kind.integer)
-
-
-def _set_type(given: Any, default: SquaresType = SQUARES) -> SquaresType:
-    return given if isinstance(given, SquaresType) else default
+def _set_type(given: Any) -> SquaresType:
+    return given if isinstance(given, SquaresType) else SQUARES
 
 
 def lowest(squares: Any) -> Any:
-    def emit(context: Any, builder: Any, bits: Any) -> Any:
+    def emit(at: Any, builder: Any, bits: Any) -> Any:
         return resized(builder, builder.cttz(bits, cgutils.false_bit), WORD)
 
     return types.int64(_set_type(squares)), emit
 
 
 def highest(squares: Any) -> Any:
-    def emit(context: Any, builder: Any, bits: Any) -> Any:
+    def emit(at: Any, builder: Any, bits: Any) -> Any:
         return builder.sub(WORD(bits.type.width - 1), resized(builder, builder.ctlz(bits, cgutils.false_bit), WORD))
 
     return types.int64(_set_type(squares)), emit
 
 
 def flip(squares: Any) -> Any:
-    return SQUARES(SQUARES), lambda context, builder, bits: builder.bswap(bits)
+    return SQUARES(SQUARES), lambda at, builder, bits: builder.bswap(bits)
 
 
 def _intrinsic(name: str, kind: Any) -> Any:
-    def emit(context: Any, builder: Any, *values: Any) -> Any:
+    def emit(at: Any, builder: Any, *values: Any) -> Any:
         shape = ir.FunctionType(kind, [kind] * len(values))
         return builder.call(cgutils.get_or_insert_function(builder.module, shape, name), values)
 
@@ -70,7 +63,7 @@ def deposit_bits(bits: Any, mask: Any) -> Any:
 
 
 def local(kind: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any) -> Any:
+    def emit(at: Any, builder: Any, _: Any) -> Any:
         with builder.goto_entry_block():
             words = builder.alloca(ir.ArrayType(WORD, size_of(kind.value) // 8))
         address = builder.bitcast(words, ADDRESS)
@@ -81,13 +74,13 @@ def local(kind: Any) -> Any:
 
 
 def view_as(kind: Any, struct: Any) -> Any:
-    return StructType(kind.value)(kind, struct), lambda context, builder, _, address: address
+    return StructType(kind.value)(kind, struct), lambda at, builder, _, address: address
 
 
 def struct_at(kind: Any, memory: Any, offset: Any) -> Any:
-    def emit(context: Any, builder: Any, _: Any, span: Any, offset: Any) -> Any:
+    def emit(at: Any, builder: Any, _: Any, span: Any, offset: Any) -> Any:
         start, length = span_parts(builder, span)
-        raise_unless(context, builder, builder.icmp_unsigned("<", offset, length), "an offset is out of range")
+        at.check(builder.icmp_unsigned("<", offset, length), IndexError, "an offset is out of range")
         return offset_address(builder, start, offset)
 
     return StructType(kind.value)(kind, memory, types.int64), emit
@@ -95,18 +88,18 @@ def struct_at(kind: Any, memory: Any, offset: Any) -> Any:
 
 def words_of(struct: Any) -> Any:
     words = size_of(struct.kind) // 8
-    return SpanType(int)(struct), lambda context, builder, address: make_span(builder, address, words)
+    return SpanType(int)(struct), lambda at, builder, address: make_span(builder, address, words)
 
 
 def copy(target: Any, source: Any) -> Any:
-    def emit(context: Any, builder: Any, to: Any, origin: Any) -> None:
+    def emit(at: Any, builder: Any, to: Any, origin: Any) -> None:
         cgutils.raw_memcpy(builder, to, origin, WORD(size_of(target.kind)), 1, align=8)
 
     return types.none(target, target), emit
 
 
 def clear(target: Any) -> Any:
-    def emit(context: Any, builder: Any, value: Any) -> None:
+    def emit(at: Any, builder: Any, value: Any) -> None:
         if isinstance(target, SpanType):
             start, length = span_parts(builder, value)
             cgutils.memset(builder, start, builder.mul(length, WORD(target.stride)), 0)
@@ -117,7 +110,7 @@ def clear(target: Any) -> Any:
 
 
 def prefetch(target: Any) -> Any:
-    def emit(context: Any, builder: Any, value: Any) -> None:
+    def emit(at: Any, builder: Any, value: Any) -> None:
         address = span_parts(builder, value)[0] if isinstance(target, SpanType) else value
         kind = ir.FunctionType(ir.VoidType(), [ADDRESS, _INT32, _INT32, _INT32])
         for_reading, keep_close, as_data = _INT32(0), _INT32(3), _INT32(1)
@@ -128,7 +121,7 @@ def prefetch(target: Any) -> Any:
 
 
 def is_raised(flag: Any) -> Any:
-    def emit(context: Any, builder: Any, span: Any) -> Any:
+    def emit(at: Any, builder: Any, span: Any) -> Any:
         word = builder.bitcast(span_parts(builder, span)[0], WORD.as_pointer())
         return cgutils.is_not_null(builder, builder.load_atomic(word, "monotonic", 8))
 
@@ -136,21 +129,21 @@ def is_raised(flag: Any) -> Any:
 
 
 def float_bits(value: Any) -> Any:
-    def emit(context: Any, builder: Any, value: Any) -> Any:
+    def emit(at: Any, builder: Any, value: Any) -> Any:
         return builder.sext(builder.bitcast(builder.fptrunc(value, ir.FloatType()), _INT32), WORD)
 
     return types.int64(types.float64), emit
 
 
 def float_from_bits(bits: Any) -> Any:
-    def emit(context: Any, builder: Any, bits: Any) -> Any:
+    def emit(at: Any, builder: Any, bits: Any) -> Any:
         return builder.fpext(builder.bitcast(builder.trunc(bits, _INT32), ir.FloatType()), DOUBLE)
 
     return types.float64(types.int64), emit
 
 
 def seconds_now() -> Any:
-    def emit(context: Any, builder: Any) -> Any:
+    def emit(at: Any, builder: Any) -> Any:
         reading = cgutils.alloca_once(builder, ir.ArrayType(WORD, 2))  # struct timespec
         clock = cgutils.get_or_insert_function(builder.module, ir.FunctionType(_INT32, [_INT32, ADDRESS]), CLOCK_SYMBOL)
         builder.call(clock, [_INT32(CLOCK_ID), builder.bitcast(reading, ADDRESS)])
