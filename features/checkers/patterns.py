@@ -13,4 +13,5 @@ def block(column: int, row: int) -> list[int]:
     return [8 * y + x for y in range(row, row + 4) for x in range(column, column + 4) if (x + y) % 2 == 0]
 
 
-formations = patterns(GRID, man_on, {"block": [block(column, row) for row in (0, 2, 4) for column in (0, 2, 4)]})
+BLOCKS = [block(column, row) for row in (0, 2, 4) for column in (0, 2, 4)]
+formations = patterns(GRID, man_on, {"block": BLOCKS}, titles={"block": "Formations of men"})

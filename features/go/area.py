@@ -11,6 +11,13 @@ NEXT_TO_ENDS = Squares(2 | 1 << WIDTH - 2)
 
 @features(stone=TERM, territory=TERM, komi=TERM, to_move=TERM, line=tapered(table(["first", "second"])))
 def area(us: Stones, them: Stones, f: Terms) -> None:
+    """
+    stone: Number of stones
+    territory: Territory
+    komi: Komi
+    to_move: Having the move
+    line: Stones on the first and second lines
+    """
     f.stone += us.stones
     f.territory += us.territory
     f.komi += us.komi

@@ -10,4 +10,9 @@ def stone_on(us: Stones, them: Stones, point: int) -> int:
     return (point % WIDTH in us.rows[point // WIDTH]) + 2 * (point % WIDTH in them.rows[point // WIDTH])
 
 
-places = patterns(GRID, stone_on, {"point": GRID.blocks(1, 1), "square": GRID.blocks(2, 2)})
+places = patterns(
+    GRID,
+    stone_on,
+    {"point": GRID.blocks(1, 1), "square": GRID.blocks(2, 2)},
+    titles={"point": "Where the stones stand", "square": "2×2 shapes, by where they stand"},
+)

@@ -28,6 +28,10 @@ BASE_THREE = Table(int, (int(f"{bits:03b}", 3) for bits in range(8)))
 
 @features(two=SMALL, three=LARGE, once=True)
 def shapes(us: Stones, them: Stones, f: Terms) -> None:
+    """
+    two: 2×2 shapes
+    three: 3×3 shapes
+    """
     for column in range(WIDTH - 1):
         below = strip(us, them, 0, column, 0b11)
         for row in range(1, WIDTH):

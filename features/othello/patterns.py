@@ -22,4 +22,11 @@ SHAPES = patterns(
         "diagonal_7": "g1 f2 e3 d4 c5 b6 a7",
         "diagonal_8": "h1 g2 f3 e4 d5 c6 b7 a8",
     },
+    titles={
+        "edge": "The edges and X-squares",
+        "corner": "The 3×3 corners",
+        "long_corner": "The 2×5 corners",
+        **{f"row_{row}": f"The {nth} rows from the edge" for row, nth in enumerate(["second", "third", "fourth"], 2)},
+        **{f"diagonal_{length}": f"The diagonals of {length} squares" for length in range(4, 9)},
+    },
 )

@@ -14,6 +14,12 @@ _MOST_WEIGHTS_A_TERM = 300_000
 # Each term takes the first of its sizes that fits the board and that budget. Small shapes learn from a few games,
 # and large ones go on learning.
 _LINES = {"line": (4, 3, 2), "long_line": (6, 5)}
+_TITLES = {
+    "cell": "Where the pieces stand",
+    "line": "Pieces along short lines",
+    "long_line": "Pieces along long lines",
+    "block": "Pieces in small blocks",
+}
 _BLOCKS = ((4, 2), (3, 2), (2, 2))
 
 
@@ -37,6 +43,7 @@ def _default_patterns(game: Game, grid: Grid, piece: Callable[[Any, int], int]) 
         {name: sizes[0] for name, sizes in fitting.items() if sizes},
         letters=EMPTY + game.marks,
         seats=[game.seat_name(seat) for seat in range(game.players)],
+        titles={name: _TITLES[name] for name, sizes in fitting.items() if sizes},
     )
 
 

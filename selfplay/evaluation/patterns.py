@@ -11,7 +11,7 @@ from selfplay.evaluation.terms import Axis, Features, Term, Terms, table
 from selfplay.native.primitives import inline, local
 from selfplay.native.structs import Byte, Int32, Span, Struct, Table, UInt16, array
 from selfplay.rules.grid import Grid
-from selfplay.storage.errors import SelfplayError, quoted
+from selfplay.storage.errors import SelfplayError, quoted, unknown
 from selfplay.storage.limits import MAX_WEIGHTS
 
 Shapes = str | Sequence[int] | Iterable[str | Sequence[int]]
@@ -27,14 +27,18 @@ def patterns(
     *,
     letters: str = "-xo",
     seats: Sequence[str] = (),
+    titles: Mapping[str, str] | None = None,
 ) -> Features:
     """A feature group with a term for each name in `shapes`, and a weight for each configuration and phase.
 
     A shape is some cells, as in "a1 b1 c1" or [0, 1, 2]; a term may have a list of shapes of one size. Each is read
     wherever the grid's symmetries put it. `content(us, them, cell)` says what is on a cell, as an index into `letters`.
     If the `seats` are named, each has its own weights. In a game of two, the board is read once, for the mover.
+    `titles` gives terms plain words.
     """
     _check_arguments(grid, content, shapes, letters)
+    if stray := [name for name in titles or () if name not in shapes]:
+        raise SelfplayError(unknown("shape in titles", stray[0], shapes))
     labels = {name: _configurations(name, grid, given, letters) for name, given in shapes.items()}
     seat_axes = table(seats).axes if seats else ()
     terms = {name: Term((*seat_axes, Axis(entries)), phased=True) for name, entries in labels.items()}
@@ -58,7 +62,7 @@ def patterns(
             raise SelfplayError("a pattern's content gave a number that is not an index into its letters")
         count(cells, f, us.seat)
 
-    return Features(describe, terms, once=True)
+    return Features(describe, terms, once=True, titles=titles or {})
 
 
 def _check_arguments(grid: Grid, content: Any, shapes: Mapping[str, Shapes], letters: str) -> None:

@@ -10,10 +10,12 @@ import selfplay
 from selfplay.drawing.narration import in_sentences, status, step_to
 from selfplay.drawing.renderers import renderer_of
 from selfplay.drawing.term_table import counted_places
+from selfplay.evaluation.groups import built_in_groups, load_groups
 from selfplay.play.clicks import Clicks
 from selfplay.play.entry import read_move
 from selfplay.play.human_game import HumanGame
 from selfplay.rules.grid import Grid
+from selfplay.rules.loader import built_in_games
 from selfplay.search.limit import Limit
 
 FOUR, _, BATTLESHIPS = OWN_GAMES
@@ -146,6 +148,13 @@ def test_no_shortcut_guesses():
 def test_the_places_that_a_term_counts_come_from_its_definition(model, text, term, places):
     model = selfplay.load(model)
     assert counted_places(model, model.game.position(text), renderer_of(model.game), 0)[term] == places
+
+
+@pytest.mark.parametrize("game", built_in_games())
+def test_every_built_in_term_has_plain_words(game):
+    game = selfplay.game(game)
+    for group in load_groups(game, built_in_groups(game)):
+        assert group.declared.titles.keys() == group.terms.keys(), group.name
 
 
 def test_hexagons_that_touch_are_drawn_touching():
