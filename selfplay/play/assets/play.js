@@ -67,13 +67,15 @@ function act(action, body, game = table) {
   return ask(`/games/${game.id}/${action}`, { ...body, ...seen }, sayAway);
 }
 
-function perform(action, body) {
+function perform(action, body, onAccepted = () => {}) {
   const aimedAt = table;
   const isTiedToBoard = action !== "opponent" && table?.turn !== "engine";
   enqueue(async () => {
     if (!table || aimedAt?.id !== table.id) return;
     try {
-      await follow(await act(action, body, isTiedToBoard ? { ...table, version: aimedAt.version } : table));
+      const answer = await act(action, body, isTiedToBoard ? { ...table, version: aimedAt.version } : table);
+      onAccepted();
+      await follow(answer);
     } finally {
       isSettled = true;
       showMenus(table);
@@ -134,11 +136,15 @@ function show(answer) {
   byId("choices").replaceChildren(...table.choices.map(choiceButton));
   byId("moves").innerHTML = table.moves;
   byId("moves").firstElementChild.scrollTop = 1e6;
-  for (const name of ["status", "position", "summary"]) byId(name).textContent = table[name];
-  if (byId("news").textContent !== table.news) byId("news").replaceChildren(...sentences(table.news));
+  for (const name of ["status", "position"]) byId(name).textContent = table[name];
+  for (const name of ["news", "summary"]) {
+    if (byId(name).textContent !== table[name]) byId(name).replaceChildren(...sentences(table[name]));
+  }
   byId("undo").disabled = !table.can_undo;
   byId("hint").disabled = table.turn !== "yours";
-  if (!focused.isConnected || focused.disabled) board.focus();
+  byId("hint").hidden = table.turn === "over";
+  byId("again").hidden = table.turn !== "over";
+  if (!focused.isConnected || focused.disabled || focused.hidden) board.focus();
   if (document.activeElement === byId("board")) byId("choices").firstElementChild?.focus({ preventScroll: true });
   showMenus(table);
   setBusy(true);
@@ -207,6 +213,7 @@ async function pollGenerations() {
 animateOutlook(byId("outlook"));
 byId("undo").addEventListener("click", () => perform("undo"));
 byId("hint").addEventListener("click", () => perform("hint"));
+byId("again").addEventListener("click", (event) => event.detail < 2 && setup.requestSubmit());
 byId("message").addEventListener("click", () => byId("message").classList.remove("floating"));
 byId("thoughts").addEventListener("toggle", () => {
   remember("folded", !byId("thoughts").open);
@@ -216,8 +223,10 @@ byId("thoughts").addEventListener("toggle", () => {
 byId("typed").addEventListener("submit", (event) => {
   event.preventDefault();
   if (table?.turn === "engine") return say("Wait for the engine's move.");
-  perform("move", { move: event.target.move.value });
-  event.target.reset();
+  const field = event.target.move;
+  const move = field.value;
+  field.select(); // If the move is refused, it can be mended or typed over.
+  perform("move", { move }, () => field.value === move && event.target.reset());
 });
 addEventListener("keydown", (event) => {
   if (event.key !== "Escape") return;
