@@ -1,25 +1,28 @@
 """What a run's Elo figures mean, in words."""
 
 from selfplay.evaluation.model import Model
-from selfplay.search.limit import Limit
-from selfplay.training.rating import baseline_for
+from selfplay.evaluation.model_file import textbook_model
+from selfplay.training.curve import baseline_name, rating_limit
 from selfplay.training.run import RunFolder
 
 
-def baseline_in_words(baseline: Model) -> str:
-    if not baseline.vector.any():
-        return f"{baseline.name} has no weights, so it knows only the endings that its search sees."
-    description = baseline.about.get("description", "")
-    return f"{baseline.name} is the textbook model, whose weights were set by hand. {description}".strip()
+def textbook_in_words(textbook: Model) -> str:
+    description = textbook.about.get("description", "")
+    return f"{textbook.name} is the textbook model, whose weights were chosen and not learned. {description}".strip()
 
 
 def rating_in_words(run: RunFolder) -> str:
-    """The search limit and the opponent behind the run's ratings."""
-    depth = run.settings.get("depth")
-    limit = Limit(depth=depth) if depth else Limit(soft_nodes=run.settings.get("first_nodes"))
-    is_chained = any(generation.opponent for generation in run.generations)
-    chained = " or, once that was outclassed, with an earlier generation" * is_chained
+    """The search limit and the opponents behind the run's ratings."""
+    limit = rating_limit(run)
+    among = " and with earlier generations" * any(one.opponent for one in run.generations)
     return (
-        f"Elo is above {run.baseline}, with a 95% interval, from matches with it{chained}. "
-        f"Both sides searched {'to ' * bool(depth)}{limit}. {baseline_in_words(baseline_for(run.game))}"
-    )
+        f"Elo is above {baseline_name(run)}, with a 95% interval, from matches with {run.baseline}{among}. "
+        f"Both sides searched {'to ' * bool(limit.depth)}{limit}. {_baseline_in_words(run)}"
+    ).strip()
+
+
+def _baseline_in_words(run: RunFolder) -> str:
+    if run.baseline.endswith("/zero"):
+        return f"{run.baseline} has no weights, so it knows only the endings that its search sees."
+    textbook = textbook_model(run.game)
+    return textbook_in_words(textbook) if textbook else ""

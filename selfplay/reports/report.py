@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from selfplay.drawing.pages import Pages
-from selfplay.drawing.ratings import baseline_in_words, rating_in_words
+from selfplay.drawing.ratings import rating_in_words, textbook_in_words
 from selfplay.evaluation.model import Model
 from selfplay.regression.rows import Samples
 from selfplay.reports import weights
@@ -21,6 +21,7 @@ from selfplay.reports.sample_game import SampleGame, sample_game
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText, write_file
 from selfplay.storage.outputs import check_target
+from selfplay.training.curve import baseline_name
 from selfplay.training.piece_values import piece_values, values_in_own_games
 from selfplay.training.rating import baseline_for
 from selfplay.training.run import RunFolder
@@ -45,6 +46,7 @@ class _RunSection:
     tables: dict[str, list[weights.WeightTable]]
     game: SampleGame
     command: str
+    baseline: str  # what stands at 0 Elo
     rating: str
 
 
@@ -61,7 +63,7 @@ def write_report(runs: Sequence[RunFolder], path: PathText) -> None:
         "report.html",
         game=models[0].game,
         sections=sections,
-        baseline=baseline_in_words(textbook),
+        textbook=textbook_in_words(textbook) if textbook.vector.any() else "",
         charts=_charts(sections),
         pieces=_pieces(textbook, sections),
         compared=compare_weights(textbook, [(one.column, one.model) for one in sections], sections[0].samples),
@@ -99,6 +101,7 @@ def _section(index: int, run: RunFolder, label: str, model: Model, is_alone: boo
         patterns=weights.strongest_patterns(model),
         tables=weights.weight_tables(model),
         game=sample_game(model, f"backdrop-{index}"),
+        baseline=baseline_name(run),
         rating=rating_in_words(run),
         command=f"{run.command} --generations {len(run.generations)}",
     )

@@ -8,6 +8,7 @@ import socket
 import pytest
 from pages import MODELS, SCRIPT, Page, quick_advice, script_run, short_name  # noqa: F401
 
+import selfplay
 from selfplay.play.open_games import MAX_MILLISECONDS, Defaults
 from selfplay.play.opponents import Opponents
 from selfplay.play.web import MOST_REQUEST_BYTES, application
@@ -249,6 +250,21 @@ def test_any_generation_of_a_run_can_be_faced_and_names_show_as_text(tmp_path, s
     page = Page(visitor.client.get("/").text)
     assert SCRIPT in page.text
     assert [script.get("src") for script in page.all("script")] == ["/assets/play.js"]
+
+
+def test_the_generation_menu_follows_the_run_and_names_the_one_that_plays(tmp_path):
+    def train(generations):
+        return selfplay.train("tic-tac-toe", out=tmp_path / "run", generations=generations, games=20, workers=1)
+
+    visitor = Visitor(train(1).path)
+    last = train(2).curve[-1]
+    shown = visitor.act("show")
+    assert [number for number, _ in shown["generations"]] == [2, 1, 0]
+    assert shown["generations"][0][1].endswith(f"± {last.elo_error:.0f}")
+    assert shown["opponent"]["generation"] == "1"
+    limit = selfplay.match("tic-tac-toe/textbook", "tic-tac-toe/zero", games=2, workers=1).limit
+    assert str(limit) in shown["rating"]
+    assert "tic-tac-toe/textbook is the textbook model" in shown["rating"]
 
 
 def test_the_command_serves_on_loopback_until_it_is_stopped():
