@@ -134,6 +134,21 @@ def test_groups_know_a_true_eye_from_a_false_one():
     assert counts("groups", one_false)["groups.group[to move][one eye][1]"] == 1
 
 
+@pytest.mark.parametrize(
+    ("text", "term", "count"),
+    [
+        ("9/9/9/9/3X5/2XO5/9/9/9 X", "chain[theirs][captured next][2]", 0),
+        ("9/9/9/9/3X5/2XO5/4X4/9/9 X", "chain[theirs][captured next][2]", 1),
+        ("9/9/9/9/3X5/2XO5/3XX4/9/9 O", "chain[ours][caught][1]", 1),
+        ("9/7O1/9/9/3X5/2XO5/3XX4/9/9 O", "chain[ours][in atari][1]", 1),
+        ("9/9/XXXXXXXXX/OOOOOOOOO/9/3X5/1OOOO4/9/9 X", "dead_stones[ours][no eye][3]", 1),
+    ],
+    ids=["no ladder", "a ladder", "running is no use", "a ladder breaker", "a dead stone"],
+)
+def test_ladders_and_dead_stones_are_read(text, term, count):
+    assert counts("fights", GO.position(text)).get(f"fights.{term}", 0) == count
+
+
 def test_shapes_are_counted_wherever_they_stand():
     found = counts("shapes", GO.position("9/9/9/9/4X4/9/9/9/9 X"))
     assert (found["shapes.two[---x]"], found["shapes.three[----x----]"], found["shapes.three[--------x]"]) == (4, 1, 4)

@@ -93,8 +93,13 @@ def describe(board: Board, seat: int, side: Stones) -> None:
         side.rows[row] = row_of(ours, row)
 
 
+def stones_of(side: Stones) -> tuple[Points, Points]:
+    """Its own, and the other colour's."""
+    return load(side._sets, _OURS), load(side._sets, _THEIRS)
+
+
 def detail(side: Stones) -> None:
-    ours, theirs = load(side._sets, _OURS), load(side._sets, _THEIRS)
+    ours, theirs = stones_of(side)
     empty = without(EVERYWHERE, either(ours, theirs))
     _find_chains(side, ours, empty)
     _find_groups(side, ours, theirs, empty)
@@ -125,11 +130,17 @@ def _territory(ours: Points, theirs: Points, empty: Points) -> Points:
     return without(both(ours, empty), theirs)
 
 
-def _find_groups(side: Stones, ours: Points, theirs: Points, empty: Points) -> None:
+def group_points(ours: Points, theirs: Points, empty: Points) -> tuple[Points, Points, Points]:
+    """Our territory, all the points that join our stones into groups, and our eye space."""
     territory = _territory(ours, theirs, empty)
     held = either(ours, territory)
     joined = either(held, both(in_two(north(ours), south(ours), east(ours), west(ours)), empty))
     sheltered = without(territory, either(neighbours(without(EVERYWHERE, held)), false_eyes(theirs)))
+    return territory, joined, sheltered
+
+
+def _find_groups(side: Stones, ours: Points, theirs: Points, empty: Points) -> None:
+    territory, joined, sheltered = group_points(ours, theirs, empty)
     left = ours
     found = 0
     while any_of(left):
