@@ -21,10 +21,12 @@ if TYPE_CHECKING:
     from selfplay.api.matches import match, tournament
     from selfplay.api.runs import Run, train
     from selfplay.api.trials import trial
+    from selfplay.api.tuning import tune
 
 __version__ = "0.1.0"
 __all__ = ["Engine", "Model", "Position", "Regression", "Run", "SelfplayError", "game", "load", "match", "train"]
 __all__ += ["ablate", "balance", "dataset", "discover", "export", "fit", "import_weights", "tournament", "trial"]
+__all__ += ["tune"]
 
 _HOMES = {
     "balances": ("balance",),
@@ -38,6 +40,7 @@ _HOMES = {
     "matches": ("match", "tournament"),
     "runs": ("Run", "train"),
     "trials": ("trial",),
+    "tuning": ("tune",),
 }
 
 

@@ -115,7 +115,7 @@ def fit(
     fitted = dataclasses.replace(fitter, must_converge=True).fit(design, rough)
     report(1, f"fitted {counts.used:,} positions", counts)
     about = {"description": f"Fitted to {', '.join(Path(path).name for path in paths)}", "positions": counts.used}
-    model = Model(fitted.layout, fitted.vector, fitted.link, fitted.scale, about=about)
+    model = Model(fitted.layout, fitted.vector, fitted.link, fitted.scale, about=about, search=fitted.search)
     return Fit(model, counts, mean_loss(model, design) or 0.0, validation_loss)
 
 

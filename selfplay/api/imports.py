@@ -61,7 +61,7 @@ def import_weights(
             raise SelfplayError(error.cause, file, entry.line) from None
     scale = start.stated_scale if scale is None and init is not None else scale
     about = {"description": f"Imported from {Path(file).name}"}
-    return Model(start.layout, vector, start.link, scale, Path(file).stem, about)
+    return Model(start.layout, vector, start.link, scale, Path(file).stem, about, start.search)
 
 
 def _only_table(document: dict[str, object], file: PathText) -> str:

@@ -155,7 +155,7 @@ def train(
         recipe = changed_recipe(defaults, games, depth, nodes, tuning, has_book=book is not None)
         chosen = choose_estimator(estimator, recipe.penalty)
         start = starting_model(played, recipe, features, init)
-        start = Model(start.layout, start.vector, link_for(chosen, start.link), start.scale)
+        start = Model(start.layout, start.vector, link_for(chosen, start.link), start.scale, search=start.search)
         return (DiscoverySettings if discover else Settings)(
             start=making_room(start) if discover else start,
             recipe=recipe,

@@ -175,7 +175,8 @@ def _save_models(fitted: Fitted, change: Change, path: Path) -> Model:
     write_file(path / _RECORD, json.dumps(_HEAD) + "\n")
     for name, model, how in (("control", fitted.control, "as it is"), ("model", fitted.candidate, f"after {change}")):
         about = {"description": f"{change.base.name}, refitted {how}", "games": fitted.games}
-        named = Model(model.layout, model.vector, model.link, model.scale, str(path / f"{name}.json"), about)
+        file = str(path / f"{name}.json")
+        named = Model(model.layout, model.vector, model.link, model.scale, file, about, model.search)
         named.save(named.name)
     return named
 

@@ -19,7 +19,7 @@ BAD_INPUT = 2
 
 # By the heading under which --help lists them. A name that Python reserves has a module with an underscore after it.
 COMMANDS = {
-    "Learn": ("train", "fit", "discover"),
+    "Learn": ("train", "fit", "discover", "tune"),
     "Bring your own": ("check", "ablate", "try", "import", "export"),
     "Play and measure": ("play", "match", "tournament", "balance", "analyse", "perft", "bench", "uci", "gtp"),
     "Look": ("report", "show", "plot", "tree"),

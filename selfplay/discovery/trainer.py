@@ -63,7 +63,7 @@ def making_room(model: Model) -> Model:
     ]
     if any(group.name.lower() == GROUP for group in groups):
         raise SelfplayError(f"the game has a feature group called {GROUP!r}, the name that discovery needs; rename it")
-    return Model(Layout(model.game, groups), model.vector, model.link, model.scale, model.name)
+    return Model(Layout(model.game, groups), model.vector, model.link, model.scale, model.name, search=model.search)
 
 
 def _with_file(model: Model, file: Path | None) -> Model:
@@ -196,4 +196,4 @@ class DiscoveringTrainer(Trainer):
             write_file(file, feature_file(self.game, features))
             model = _with_file(model, file if features else None)
         about = {GROUP: msgspec.to_builtins(features)}
-        return Model(model.layout, model.vector, model.link, model.scale, model.name, about)
+        return Model(model.layout, model.vector, model.link, model.scale, model.name, about, model.search)

@@ -122,7 +122,8 @@ class Fitter:
             weights = np.where(design.squares() > 0, weights, towards)
         rounded = np.round(weights * scale, _DECIMALS - min(round(math.log10(scale)), _DECIMALS))
         is_unmoved = self._frozen | (weights == towards)
-        return Model(prior.layout, np.where(is_unmoved, prior.vector, rounded), prior.link, scale, prior.name)
+        vector = np.where(is_unmoved, prior.vector, rounded)
+        return Model(prior.layout, vector, prior.link, scale, prior.name, search=prior.search)
 
     def _solve(self, design: Design, start: Vector, prior: Vector) -> tuple[Vector, bool]:
         solver = Solver(

@@ -100,13 +100,14 @@ class Settings:
         """As it is stored in the run folder, and compared when the run is resumed."""
         start = self.start
         recipe = {name: value for name, value in dataclasses.asdict(self.recipe).items() if name not in _STORED_APART}
+        start_parts = [start.vector.tobytes(), repr(start.scale).encode(), str(start.search or "").encode()]
         return {
             "game": reference_to(start.game),
             "features": [reference_to(group) for group in start.layout.groups],
             "link": start.link,
             "seed": self.seed,
             "target": self.target,
-            "init": _digest(start.vector.tobytes(), repr(start.scale).encode()) if start.vector.any() else None,
+            "init": _digest(*start_parts) if start.vector.any() or start.search else None,
             "book": None if self.book == Book.read(start.game, None) else self.book.digest,
             "freeze": list(self.freeze),
             "estimator": None if self.estimator is None else " ".join(repr(self.estimator).split()),

@@ -38,4 +38,4 @@ def with_credible_scale(model: Model) -> Model:
     if inferred <= _CREDIBLE_RATIO * model.scale:
         return model
     _log.warning("the weights of %s are too large for its scale, so that is taken to be %.3g", model.name, inferred)
-    return Model(model.layout, model.vector, model.link, inferred, model.name)
+    return Model(model.layout, model.vector, model.link, inferred, model.name, search=model.search)

@@ -246,7 +246,7 @@ class Trainer:
         if self._fitter.prior.layout.groups != start.layout.groups:
             self._fitter = self._fitter_for(start.layout)
         fitted = self._fitter.fit(self.design(start.layout), start)
-        model = Model(fitted.layout, fitted.vector, fitted.link, fitted.scale, fitted.name, start.about)
+        model = Model(fitted.layout, fitted.vector, fitted.link, fitted.scale, fitted.name, start.about, fitted.search)
         model.save(self.run.model_path(rows.number))
         return model
 
@@ -323,4 +323,5 @@ class Trainer:
         generations = self.run.generations
         about = {"command": self.run.command, "generations": len(generations)}
         about |= {"games": sum(past.games for past in generations), "seconds": round(self._seconds, 1)}
-        Model(model.layout, model.vector, model.link, model.scale, about=about).save(self.run.path / "model.json")
+        latest = Model(model.layout, model.vector, model.link, model.scale, about=about, search=model.search)
+        latest.save(self.run.path / "model.json")
