@@ -3,7 +3,7 @@
 import ast
 import dataclasses
 import functools
-import importlib
+import importlib.util
 import inspect
 import pkgutil
 import re
@@ -59,8 +59,9 @@ def definition(module, name):
             return node, module
     for node in source_of(module)[0].body:
         for alias in node.names if isinstance(node, ast.ImportFrom) else ():
-            if name == (alias.asname or alias.name) or (alias.name == "*" and hasattr(sys.modules[node.module], name)):
-                return definition(node.module, name if alias.name == "*" else alias.name)
+            home = importlib.util.resolve_name("." * node.level + (node.module or ""), sys.modules[module].__package__)
+            if name == (alias.asname or alias.name) or (alias.name == "*" and hasattr(sys.modules[home], name)):
+                return definition(home, name if alias.name == "*" else alias.name)
     raise LookupError(f"{module} has no {name}")
 
 

@@ -43,13 +43,13 @@ _LIVING_SPACE = 7
 class Unit(Struct):
     """A chain in danger, or a group."""
 
-    is_theirs: Byte
+    is_theirs: Byte  # 0 for the mover's, and 1 for the other side's
     fate: Byte  # 0 in atari, 1 open to a ladder, 2 caught, 3 the mover's next capture, 4 a dead group, 5 any other
     eyes: Byte  # 0 none, 1 one, 2 one and a half, 3 two
     race: Byte  # by liberties, against its weakest neighbour without two eyes: 0 none, 1 behind, 2 level, 3 ahead
-    stones: UInt16
-    territory: UInt16
-    liberties: UInt16
+    stones: UInt16  # how many it has
+    territory: UInt16  # a group's, as in `Stones`
+    liberties: UInt16  # empty points beside its stones
     contacts: UInt16  # for a chain, the enemy stones that touch it; for a group, the neutral points on its border
 
 
