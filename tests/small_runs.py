@@ -15,9 +15,10 @@ def corners(us, them, f):
 
 @pytest.fixture(scope="module", autouse=True)
 def without_plots():
-    """They take ten times as long as these runs."""
+    """The curve and the report take ten times as long as these runs."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(selfplay.Run, "plot", lambda self, path: None)
+        patch.setattr(selfplay.Run, "report", lambda self, path: None)
         yield
 
 

@@ -74,6 +74,8 @@ def balance(
     folder = Path("balance", "-".join(folders)[:100]) if out is None else Path(out)
     for name in ("report.html", "balance.json"):
         check_target(folder / name, list(given))
+    if (folder / "report.html").exists() and not (folder / "balance.json").exists():
+        raise SelfplayError("it holds another report.html, which would be lost; choose another name", folder)
     report = reporter(progress)
     seconds = 60 * minutes / len(given)
 

@@ -121,7 +121,7 @@ def discover(
 
     options = {"base": base, "games": games, "terms": None if terms == MOST_TERMS else terms, "seed": seed}
     command = command_line("discover", played, options | {"depth": depth, "nodes": nodes, "book": book})
-    settings, wanted = planned_run(played, out, command, settings_from)
+    settings, wanted = planned_run(played, out, command, settings_from, inputs=[base, book])
     show = reporter(progress)
 
     def report(now: Progress) -> None:

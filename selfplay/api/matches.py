@@ -149,6 +149,8 @@ def tournament(
 
         picture_format(plot)
         check_target(plot, inputs)
+        if any(file is not None and os.path.realpath(file) == os.path.realpath(plot) for file in (pgn, records)):
+            raise SelfplayError("the picture and the games need a file each", plot)
     openings, plies = _openings(played, book, opening_plies, games, seed)
     check_players(played, entrants)
     report = reporter(progress)

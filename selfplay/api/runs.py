@@ -16,6 +16,7 @@ from selfplay.rules.edits import have_same_code
 from selfplay.rules.loader import load_game, name_to_load
 from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
+from selfplay.storage.outputs import check_target
 from selfplay.storage.progress import Callback, reporter
 from selfplay.training.claim import claimed, default_folder, differences
 from selfplay.training.rating import baseline_for
@@ -27,6 +28,8 @@ from selfplay.workers.cluster import open_workers
 
 if TYPE_CHECKING:
     from selfplay.training.trainer import Progress
+
+_REWRITTEN = ("model.json", "control.json", "curve.png", "report.html")  # in a run's folder, by each start
 
 
 class Run:
@@ -169,7 +172,7 @@ def train(
     def on_progress(now: "Progress") -> None:
         report(now.fraction, f"generation {now.generation}, {now.games:,} games in {now.seconds:.0f} s", now)
 
-    settings, wanted = planned_run(played, out, command, settings_from)
+    settings, wanted = planned_run(played, out, command, settings_from, inputs=[init, book])
     path = wanted.path
     with open_workers(workers, cluster) as pool:
         trainer = (DiscoveringTrainer if discover else Trainer)(settings, pool, on_progress)
@@ -182,7 +185,7 @@ def train(
 
 
 def planned_run(
-    game: Game, out: PathText | None, command: str, settings_from: Callable[[Recipe], Settings]
+    game: Game, out: PathText | None, command: str, settings_from: Callable[[Recipe], Settings], inputs: list[object]
 ) -> tuple[Settings, RunFolder]:
     """The settings, from the defaults that the run began with if it has begun, and the record of a new run."""
 
@@ -190,6 +193,8 @@ def planned_run(
         return not differences(stored, settings_from(stored.default_recipe(game)).identity())
 
     path = default_folder(game.name, command, is_same) if out is None else Path(out)
+    for file in filter(os.path.isfile, (path / name for name in _REWRITTEN)):
+        check_target(file, inputs)
     defaults = game.recipe
     with suppress(DamagedRecordError):  # Claiming the folder deals with it.
         defaults = RunFolder.open(path).default_recipe(game) if is_run(path) else defaults

@@ -1,6 +1,7 @@
 """The files that a match or tournament saves its games in."""
 
 import glob
+import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -38,7 +39,7 @@ def open_game_files(
             raise SelfplayError(f"PGN is not for {game.name}; save its games with --records")
         writers[Path(pgn)] = write_pgn
     if records is not None:
-        if pgn is not None and Path(pgn).absolute() == Path(records).absolute():
+        if pgn is not None and os.path.realpath(pgn) == os.path.realpath(records):
             raise SelfplayError("--pgn and --records need a file each", records)
         writers[Path(records)] = GameRecord.json_line
     for path in writers:

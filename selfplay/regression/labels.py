@@ -19,7 +19,9 @@ POSITION = "\x02"
 
 _RESULT = r"1 ?[-–—−:] ?0|0 ?[-–—−:] ?1|1/2(?: ?[-–—−:] ?1/2)?|½(?: ?[-–—−:] ?½)?|0[.,]5-0[.,]5"
 _MARKED_CELL = re.compile(rf"\[([^\[\]]*)\](?:\s+[-+]?[\d.]+)*|({_RESULT})")
-_MARKED_WORD = re.compile(rf"""\[([^\[\]]*)\]|(?<![^\s"'])({_RESULT})(?![^\s"',|])""")
+_MARKED_WORD = re.compile(rf"""\[([^\[\]]*)\]|[({{]({_RESULT})[)}}]|(?<![^\s"'])({_RESULT})(?![^\s"',|])""")
+_KEYED_CELL = re.compile(rf'(?:result|pgn)"? ?[=:] ?"?({_RESULT}|[-\d.]+)"?}}?', re.IGNORECASE)
+_BARE_HALF = "1/2"  # It is as often a fraction, as in "1/2 final".
 _FULL_RESULT = re.compile(r"[^-–—−:]+[-–—−:].+")
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 _DECIMAL = re.compile(r"[01]\.\d+")
@@ -27,6 +29,7 @@ _DECIMAL = re.compile(r"[01]\.\d+")
 _OPERATION = re.compile(r'\s*(?:([A-Za-z]\w*)(?![^\s";]))?((?:(?<=[\s\w])"(?:[^"\\]|\\.)*"(?![^\s;])|[^;])*)(;?)')
 _KNOWN_OPERATION = re.compile(rf'{POSITION}[\s;,|]*"?(?:c\d|result|id|[abd]m|ce|acd|hmvc|fmvn)[ \t]', re.IGNORECASE)
 _PLAIN_C9 = re.compile(POSITION.encode() + rb'(?: \w+ (?:"[^"\\]*"|[^";]*);)*? c9 "(1-0|0-1|1/2-1/2)";')
+_JOINED_C9 = re.compile(r'(?:"[^"]*"|[^"])* c9 "([^"]*)"\s*')  # with no semicolon before it
 _ONE_OPERATION = re.compile(rf"{POSITION} +[A-Za-z].*;")
 _TEXT_OPCODE = re.compile(r"[cv]\d|id")  # Their operand is free text, of which no part is a label.
 _SEPARATOR = re.compile(r"[,;|\t]")
@@ -67,7 +70,7 @@ class Labels:
             if marks:
                 return marks.pop() if len(marks) == 1 else " or ".join(sorted(marks))
         if self._column is None or self._column >= len(cells):
-            return ""
+            return _label_among_words(cells)
         return _marked(cells[self._column]) or cells[self._column]
 
     def _score(self, remark: bytes) -> float:
@@ -128,6 +131,15 @@ def _names(header: str, width: int) -> list[str]:
     return next((names for names in splits if len(names) == width), []) if header else []
 
 
+def _label_among_words(cells: list[str]) -> str:
+    """In a row with no column of labels: a cell such as `result=1-0`, or a marked word that starts the only other cell."""
+    others = list(filter(None, cells))
+    if keyed := next(filter(None, map(_KEYED_CELL.fullmatch, others)), None):
+        return keyed[1]
+    leading = _MARKED_WORD.match(others[0]) if len(others) == 1 else None
+    return "".join(leading.groups("")) if leading and leading[0] != _BARE_HALF else ""
+
+
 def _label_in_operations(remark: str) -> str:
     """That of c9 or `result`; else a result in c0 to c8; else one that stands by itself; else a decimal comment."""
     before, _, after = remark.rpartition(POSITION)
@@ -138,6 +150,8 @@ def _label_in_operations(remark: str) -> str:
         mark = _marked(operand)
         if opcode in ("c9", "result"):
             named.append(mark or operand)
+        elif joined := _JOINED_C9.fullmatch(operands):
+            named.append(joined[1])
         elif _TEXT_OPCODE.fullmatch(opcode):
             comments += [mark] * bool(opcode.startswith("c") and _is_result(mark))
             decimals += [operand] * bool(opcode.startswith("c") and _DECIMAL.fullmatch(operand))
@@ -154,7 +168,10 @@ def _label_in_operations(remark: str) -> str:
 
 
 def _marked_words(text: str) -> list[str]:
-    return [bracketed or word for bracketed, word in _MARKED_WORD.findall(text)]
+    """A bare 1/2 among other words is no label."""
+    words = ["".join(groups) for groups in _MARKED_WORD.findall(text)]
+    is_prose = re.search(rf"{_BARE_HALF}\s+[^\W\d]", text)
+    return [word for word in words if not (is_prose and word == _BARE_HALF)]
 
 
 def _is_result(text: str) -> bool:
@@ -176,7 +193,8 @@ def _result_column(rows: Sequence[list[str]], names: list[str], has_bars: bool) 
             numeric += [column] * (not (names[column:] and _OTHER_NAMES.search(names[column])))
     if named := [column for column in marked + numeric if names[column:] and _RESULT_NAMES.search(names[column])]:
         return named[0]
-    likely = marked or numeric
+    by_contents = {tuple(tuple(row[column : column + 1]) for row in rows): column for column in marked or numeric}
+    likely = list(by_contents.values())
     if len(likely) > 1 and not has_bars:  # With bars, the result is known to come last.
         raise SelfplayError("several columns could be the result; add a header row that calls one of them result")
     return likely[-1] if likely else None

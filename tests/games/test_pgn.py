@@ -185,8 +185,9 @@ PLAIN = "1. e4 a6 2. e5 d5 3. exd6 Nf6 4. dxc7 e6 5. cxb8=N Be7 6. Nf3 O-O 7. Rg
     [
         *[("exd6", f"exd6{mark}") for mark in ("ep", " ep", "e.p.", " e.p.!", "ep!?", " EP", "(ep)", "e.p.±")],
         *[("a6", f"a6{mark}") for mark in ("N", " N", "!N", "N!", " TN", "±", "+-", "+/=", "=", " –+", "²", "$146")],
+        ("a6", "a6TN"),
         *[("a6", f"1{dots}a6") for dots in ("…", "… ", ". … ", " … ")],
-        *[("O-O", castling) for castling in ("0–0", "O—O", "O-ON", "0-0±")],
+        *[("O-O", castling) for castling in ("0–0", "O—O", "O-ON", "0-0±", "00")],
         *[("cxb8=N", move) for move in ("cxb8N", "cxb8=NN", "c×b8=N=")],
         ("Re8", "Re8N"),
     ],

@@ -56,6 +56,14 @@ def saved(tmp_path, text, encoding="utf-8"):
         ("", "{epd} {whole}"),
         ("", "{epd} {comma}"),
         ("", "[{score}] {fen}"),
+        ("", "{fen} ({word})"),
+        ("", "{fen} {{1/2 final}} {word}"),
+        ("", "{fen} Cup 1/2 final {word}"),
+        ("", "{fen}; [{score}] e2e4"),
+        ("", "{fen} result={word}"),
+        ("", '{{"fen": "{fen}", "result": {score}}}'),
+        ("", '{fen} bm e4 c9 "{word}";'),
+        ("", "{fen},{word},{word}"),
         ("", "{fen} e2e4 {word}"),
         ("", "{epd} bm e4; {word}"),
         ("", '{fen}; c9 "{word}";'),
@@ -98,7 +106,11 @@ def test_a_result_is_a_whole_operand():
 
 
 @pytest.mark.parametrize(
-    "rest", ['c0 "1-0"; c1 "0-1";', "acd 1;", 'id "1-0";', "c0 won 1-0", "round 1/2;", 'c0 "a; 1-0; b"; id 1;']
+    "rest",
+    [
+        *['c0 "1-0"; c1 "0-1";', "acd 1;", 'id "1-0";', "c0 won 1-0", "round 1/2;", 'c0 "a; 1-0; b"; id 1;'],
+        *[",1/2 final", ",pgn: 1. e4", ",expected result: 1-0"],
+    ],
 )
 def test_what_only_looks_like_a_result_is_none(tmp_path, rest):
     assert read(saved(tmp_path, f"{four_fields(FENS[0])} {rest}\n"))[1] == []

@@ -22,6 +22,7 @@ def files(cli):
         selfplay.load("chess/textbook").save(name)
     for name in ("f.py", "helper.py", "m.0123456789ab.tables", "weights.csv", "tree.svg"):
         Path(name).write_text("kept")
+    Path("run/report.html").write_text("kept")
     Path("link.pgn").symlink_to("book.pgn")
     Path("link.json").symlink_to("helper.py")
     os.link("m.json", "hard.json")
@@ -48,6 +49,12 @@ def files(cli):
         "import chess weights.csv --out weights.csv",
         "plot m.png --out m.png",
         "tree tree.svg --out tree.svg",
+        "tournament m.json random --book book.pgn --pgn book.pgn",
+        "tournament m.png random --plot m.png",
+        "train chess --init run --out run",
+        "discover chess --base run/model.json --out run",
+        "balance chess --out run",
+        "try pawns --base run --out run",
     ],
 )
 def test_an_input_is_never_an_output(cli, files, command):

@@ -7,6 +7,7 @@ import itertools
 import json
 import os
 import shutil
+import stat
 import weakref
 
 import numpy as np
@@ -206,7 +207,7 @@ def test_a_disk_that_fills_at_any_write_leaves_a_run_that_resumes(undisturbed, c
         writes = itertools.count()
 
         def sync(descriptor, writes=writes, room=room):
-            if next(writes) >= room:
+            if not stat.S_ISDIR(os.fstat(descriptor).st_mode) and next(writes) >= room:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
         with monkeypatch.context() as patch:

@@ -1,6 +1,7 @@
 import pytest
 from sklearn.linear_model import Lasso, LogisticRegression, Ridge
 from sklearn.tree import DecisionTreeRegressor
+from small_runs import without_plots  # noqa: F401 (a fixture)
 
 import selfplay
 from selfplay.training import trainer as training

@@ -122,21 +122,25 @@ def _is_decoration(word: Span[Byte]) -> bool:
         return True
     if _IS_LETTER[word[0]] and len(_without_suffixes(word)) == 0:
         return True
-    digits = dashes = 0
+    digits = zeros = dashes = 0
     for byte in word:
         if _IS_LETTER[byte]:
             return False
         digits += _IS_DIGIT[byte]
+        zeros += byte == _ZERO
         dashes += byte == _DASH
+    if 1 < zeros == len(word):  # castling
+        return False
     return digits == len(word) or (digits == 0 and dashes < max(len(word), 2))  # "--" is a null move.
 
 
 def _find_annotated(board: Board, word: Span[Byte], habit: Habit) -> int:
-    """A last N is a promotion if it can be, and else marks a novelty."""
+    """A last N is a promotion if it can be, and else marks a novelty, as TN does."""
     word = _without_suffixes(word)
     move = find_move(board, word, habit)
     if move < 0 and len(word) > 2 and word[len(word) - 1] == _N:
-        return find_move(board, _without_suffixes(word[: len(word) - 1]), habit)
+        mark = 2 if word[len(word) - 2] == _T else 1
+        return find_move(board, _without_suffixes(word[: len(word) - mark]), habit)
     return move
 
 
