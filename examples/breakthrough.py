@@ -20,7 +20,7 @@ from selfplay.vocabulary import Game, Grid, Int8, Moves, Span, State, array
 WIDTH = 8
 HEIGHT = 8
 CELLS = WIDTH * HEIGHT
-GRID = Grid(WIDTH, HEIGHT, symmetry="mirror")
+GRID = Grid(WIDTH, HEIGHT, symmetry="mirror", from_to=True)
 
 
 class Board(State):
@@ -80,5 +80,4 @@ GAME = Game(
     play=play,
     is_over=is_over,
     payoff=payoff,
-    move_text=lambda board, move: GRID.names[move // CELLS] + GRID.names[move % CELLS],
 )

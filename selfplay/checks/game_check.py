@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from selfplay.evaluation.groups import load_groups
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import textbook_model
-from selfplay.native.structs import bytes_of
+from selfplay.native.structs import bytes_of, fields_of, from_bytes
 from selfplay.rules.contract import Game
 from selfplay.rules.grid import Grid
 from selfplay.rules.position import Position
@@ -32,6 +33,7 @@ _STEADY = "a move always has the same effect"
 _ENDS = "games come to an end"
 _KEYS = "positions with the same key have the same mover"
 _SYMMETRY = "the grid's symmetry leaves the game unchanged"
+_SYMMETRY_UNTESTED = "(not tested: the grid's symmetry, as it changes the starting position)"
 _FEATURES = "the features can be counted, and leave the state alone"
 _SEARCH = "the search finds a legal move"
 
@@ -127,15 +129,31 @@ def _check_keys(positions: list[Position]) -> list[str]:
 
 
 def _check_symmetries(endings: list[Position]) -> list[str]:
-    """Replays games as each symmetry that leaves the starting position alone would show them."""
+    """Replays games as each symmetry would show them."""
     game = endings[0].game
     if not (game.grid and game.cells) or game.probability:
         return []
     start = endings[0].history()[0]
-    images = [image for image in game.grid.symmetries()[1:] if _reflects(start, start, image)]
-    for image, last in zip(images * _REFLECTED_GAMES, endings[: len(images) + _REFLECTED_GAMES]):
-        _replay_reflected(last, game.grid, image)
-    return [_SYMMETRY] if images else []
+    images = game.grid.symmetries()[1:]
+    twins = [(twin, image) for image in images if (twin := _image_of(start, image))]
+    for (twin, image), last in zip(twins * _REFLECTED_GAMES, endings[: len(twins) + _REFLECTED_GAMES]):
+        _replay_reflected(last, twin, game.grid, image)
+    return [_SYMMETRY] if twins else [_SYMMETRY_UNTESTED] if images and game.source else []
+
+
+def _image_of(start: Position, image: tuple[int, ...]) -> Position | None:
+    """The turned or mirrored start. If it differs from the start, it can be made only where the board is all."""
+    game = start.game
+    if _reflects(start, start, image):
+        return start
+    if set(fields_of(game.state)) != {"cells", "turn"}:
+        return None
+    state: Any = from_bytes(game.state, bytes_of(start.state).copy())
+    if len(state.cells) != len(image):
+        return None
+    state.cells[list(image)] = state.cells.copy()
+    twin = Position(game, state)
+    return twin if _reflects(twin, start, image) else None
 
 
 def _reflects(twin: Position, position: Position, image: tuple[int, ...]) -> bool:
@@ -144,16 +162,15 @@ def _reflects(twin: Position, position: Position, image: tuple[int, ...]) -> boo
     return twin.mover == position.mover and all(seen[to] == mark for to, mark in zip(image, original))
 
 
-def _replay_reflected(last: Position, grid: Grid, image: tuple[int, ...]) -> None:
-    twin, *later = last.history()
-    for position in later:
+def _replay_reflected(last: Position, twin: Position, grid: Grid, image: tuple[int, ...]) -> None:
+    for position in last.history()[1:]:
         with _upholding(_SYMMETRY, position):
             cells = grid.move_cells(position.last_move)
             wanted = tuple(image[cell] for cell in cells)
             likely = [move for move in twin.move_codes if cells and grid.move_cells(move) == wanted]
             found = [after for after in map(twin.after, likely) if _reflects(after, position, image)]
             found = found or [after for after in map(twin.after, twin.move_codes) if _reflects(after, position, image)]
-            require(found, "the last move has no counterpart on the turned or mirrored board")
+            require(found, "the last move has no counterpart for the same seat on the turned or mirrored board")
             if len(found) > 1:  # The board does not show which is the counterpart.
                 return
             twin = found[0]

@@ -18,7 +18,7 @@ _LISTED_WHEN_ASKED = 200
 
 def command(
     model: ModelName,
-    term: Annotated[str | None, Option(help="List the entries of this term or group, such as squares.knight.")] = None,
+    term: Annotated[str | None, Option(help="List a group, a term such as squares.knight, or one entry.")] = None,
     centipawns: Annotated[bool, Option("--centipawns", help="Show weights with a pawn worth 100 on average.")] = False,
     trust: Trust = None,
     as_json: AsJson = False,
@@ -29,17 +29,12 @@ def command(
 
     loaded = load_model(model)
     unit = shown_unit(loaded, centipawns)
-    terms = loaded.layout.matching(term) if term else list(loaded.layout.terms.values())
     values = values_in_own_games(loaded) if term is None and loaded.vector.any() else {}
     head = (
         f"{loaded.name}: {loaded.game.name}, {len(loaded.vector):,} weights, {loaded.link} link, scale {loaded.scale:g}"
     )
     about = "".join(f"\n{key}: {value}" for key, value in loaded.about.items())
-    weights = (
-        _weight_table(loaded, terms, unit)
-        if term is None
-        else "\n\n".join(_entries(loaded, placed, unit) for placed in terms)
-    )
+    weights = _weight_table(loaded, unit) if term is None else _asked_for(loaded, term or "*", unit)
     document = {"game": loaded.game.name, "features": loaded.features, "link": loaded.link, "scale": loaded.scale}
     named = {name: weight * unit.factor for name, weight in loaded.weights.items() if weight} if as_json else {}
     values_shown = {name: value * unit.factor for name, value in values.items()}
@@ -89,8 +84,9 @@ def _rows(model: "Model", placed: "Placed", entries: "list[int] | range", unit: 
     ]
 
 
-def _weight_table(model: "Model", terms: "list[Placed]", unit: "Unit") -> str:
+def _weight_table(model: "Model", unit: "Unit") -> str:
     """Small terms in full, and the range of each larger one."""
+    terms = model.layout.terms.values()
     phases = model.layout.phases
     rows = [["Weight", *(phases if len(phases) > 1 else [""])]]
     for placed in terms:
@@ -105,6 +101,13 @@ def _weight_table(model: "Model", terms: "list[Placed]", unit: "Unit") -> str:
             )
     hint = "\n\nList a table with --term NAME." * any(placed.term.size > _LISTED_IN_FULL for placed in terms)
     return columns(rows) + hint if terms else ""
+
+
+def _asked_for(model: "Model", name: str, unit: "Unit") -> str:
+    if not name.endswith("]"):
+        return "\n\n".join(_entries(model, placed, unit) for placed in model.layout.matching(name))
+    placed, entry = model.layout.find(name)
+    return columns([["Weight", *model.layout.phases], *_rows(model, placed, [entry], unit)])
 
 
 def _entries(model: "Model", placed: "Placed", unit: "Unit") -> str:

@@ -90,9 +90,8 @@ def _scale(run: "Run") -> dict[str, str]:
 def _summary(run: "Run") -> str:
     from selfplay.cli.show import piece_table
 
-    totals = (
-        f"{run.generations} generations, {run.games:,} games and {run.positions:,} positions in {run.seconds:.0f} s"
-    )
+    generations = f"{run.generations} generation{'s' * (run.generations != 1)}"
+    totals = f"{generations}, {run.games:,} games and {run.positions:,} positions in {run.seconds:.0f} s"
     last = run.curve[-1]
     elo = "Elo above {baseline} at {limit}: ".format_map(_scale(run)) + f"{last.elo:+.0f} ± {last.elo_error:.0f} (95%)"
     places = f"Model: {run.path / 'model.json'}\nLearning curve: {run.path / 'curve.png'}"

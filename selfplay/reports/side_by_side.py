@@ -33,10 +33,9 @@ def side_by_side_figure(models: Sequence[Model], centipawns: bool = False) -> Fi
     unit, factors = _one_unit(models, values, centipawns)
     scaled = [Model(model.layout, model.vector * factor, model.link) for model, factor in zip(models, factors)]
     boards = _boards(scaled)
-    bars, left_out = _bars(scaled, {row[0].term for row in boards})
-    title = (
-        f"{len(bars)} of {len(bars) + left_out:,} weights: the largest, shared terms first" if left_out else "Weights"
-    )
+    compared, unshared = _terms_to_compare(scaled, {row[0].term for row in boards})
+    bars, total = _bars(scaled, compared)
+    title = f"The {len(bars)} largest of {total:,} weights" if total > len(bars) else "Weights"
     # Other terms take part of a piece's worth, so its own weight alone would mislead.
     by_piece = {
         f"effective value of a {piece}": [one[piece] * factor for one, factor in zip(values, factors)]
@@ -56,6 +55,9 @@ def side_by_side_figure(models: Sequence[Model], centipawns: bool = False) -> Fi
         _draw_bars(parts[0], title, bars, names, unit)
     if boards:
         _draw_boards(parts[-1], boards, names, (rows, across), unit)
+    if unshared:
+        groups = ", ".join(dict.fromkeys(name.rpartition(".")[0] for name in unshared))
+        figure.supxlabel(literal(f"Not drawn, as not every model has them: terms of {groups}"), fontsize=9, wrap=True)
     return figure
 
 
@@ -85,26 +87,34 @@ def _boards(models: Sequence[Model]) -> list[list[BoardWeights]]:
     return [[own[key] for own in found] for key in found[0] if all(key in own for own in found)][:_MOST_BOARDS]
 
 
-def _bars(models: Sequence[Model], drawn: set[str]) -> tuple[dict[str, list[float]], int]:
-    """Each model's value of the largest weights, by name, and how many others there are.
-
-    Terms that all the models have come first. A model that lacks a term has weights of 0 for it.
-    """
+def _terms_to_compare(models: Sequence[Model], drawn: set[str]) -> tuple[list[Placed], list[str]]:
+    """The terms that get bars, and the names of those that would only crowd them out, since some model lacks them."""
     terms = {name: placed for model in models for name, placed in model.layout.terms.items() if name not in drawn}
+    unshared = [name for name in terms if not all(name in model.layout.terms for model in models)]
+    are_few = sum(terms[name].term.size * terms[name].phases for name in unshared) <= _MOST_BARS // 2
+    if are_few or (len(unshared) == len(terms) and not drawn):
+        unshared = []
+    return [placed for name, placed in terms.items() if name not in unshared], unshared
+
+
+def _bars(models: Sequence[Model], terms: Sequence[Placed]) -> tuple[dict[str, list[float]], int]:
+    """Each model's value of the largest weights, by name, and how many there were to choose from.
+
+    A model that lacks a term has weights of 0 for it.
+    """
     phases = models[0].layout.phases
     candidates = []
     total = 0
-    for order, (name, placed) in enumerate(terms.items()):
+    for order, placed in enumerate(terms):
         tables = np.array([_table_of(model, placed) for model in models]).reshape(len(models), -1)
         sizes = abs(tables).max(axis=0)
         total += int(np.count_nonzero(sizes))
-        is_shared = all(name in model.layout.terms for model in models)
         for at in np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes), _MOST_BARS)].tolist():
             entry, phase = divmod(at, placed.phases)
             label = placed.entry_name(entry) + f", {phases[phase]}" * (placed.phases > 1)
-            candidates.append(((is_shared, sizes[at]), (order, at), label, tables[:, at].tolist()))
+            candidates.append((sizes[at], (order, at), label, tables[:, at].tolist()))
     chosen = sorted(candidates, reverse=True)[:_MOST_BARS]
-    return {label: values for _, _, label, values in sorted(chosen, key=lambda one: one[1])}, total - len(chosen)
+    return {label: values for _, _, label, values in sorted(chosen, key=lambda one: one[1])}, total
 
 
 def _table_of(model: Model, wanted: Placed) -> NDArray[np.float64]:
@@ -137,7 +147,9 @@ def _draw_boards(
 ) -> None:
     """The boards of one term share their colours."""
     reaches = {row[0].term: max(board.reach for board in row) for row in boards}
-    part.suptitle(literal(f"On the board ({unit}): blue is good, red is bad"), fontweight="bold", fontsize=11)
+    part.suptitle(
+        literal(f"On the board ({unit}): blue is good, red is bad, grey is 0"), fontweight="bold", fontsize=11
+    )
     for index, (name, board) in enumerate(pair for row in boards for pair in zip(names, row)):
         axes = part.add_subplot(*shape, index + 1)
         draw_board(axes, dataclasses.replace(board, reach=reaches[board.term]))

@@ -112,6 +112,8 @@ class _Notation:
                 f"it must be {self.grid.size} of {quoted(letters)} for a1, b1, ..., then a space and the mover, "
                 + " or ".join(self._seats)
             )
+        if outside := [cell for cell, mark in enumerate(cells) if mark and cell not in self.grid.playable]:
+            raise SelfplayError(f"{self.grid.names[outside[0]]} is off the board, so it must be {EMPTY}")
         return self.state(cells=cells, turn=seat)
 
 

@@ -72,7 +72,10 @@ def _stored(wanted: RunFolder) -> RunFolder:
     if found := differences(stored, wanted.settings):
         cause = f"it holds a run with other settings ({'; '.join(found)})"
         command = f"{stored.command} --out {shlex.quote(str(stored.path))}"
-        raise SelfplayError(f"{cause}; choose another folder, or resume it with: {command}", stored.path)
+        advice = f"choose another folder, or resume it with: {command}"
+        if any("(hash " in difference for difference in found):
+            advice += f"\nIn place of a file that you have edited since, name the run's own copy in {stored.path}."
+        raise SelfplayError(f"{cause}; {advice}", stored.path)
     for folder in (stored.path, *stored.path.glob("generations/*/")):
         remove_drafts(folder)
     return stored

@@ -69,7 +69,8 @@ def test_with_weights_makes_a_new_model():
     assert changed.weights["material.rook@middlegame"] == 5
 
 
-def test_othellos_squares_answer_to_their_mirror_images():
+def test_othellos_squares_answer_to_their_mirror_images(cli):
+    assert "squares.disc[b1]" in cli("show", "othello/textbook", "--term", "squares.disc[a2]").out
     model = selfplay.load("othello/textbook")
     changed = model.with_weights({"squares.disc[a2]": 7, "squares.disc[H7]": 7})
     phase = model.layout.phases[0]

@@ -30,3 +30,11 @@ def test_every_panel_names_each_run():
     assert len(figure.axes) == 3
     for axes in figure.axes:
         assert {"chess-book", "chess-pgn-book"} <= {text.get_text() for text in axes.get_legend().texts}
+
+
+def test_many_terms_that_one_model_lacks_are_named_and_not_drawn():
+    textbook = selfplay.load("chess/textbook")
+    figure = side_by_side_figure([textbook, selfplay.load("chess/learned")])
+    labels = [label.get_text() for label in figure.axes[0].get_yticklabels()]
+    assert all(label.startswith(("material.", "effective")) for label in labels)
+    assert "squares" in figure.get_supxlabel()

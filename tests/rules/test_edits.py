@@ -92,6 +92,9 @@ def test_weights_follow_their_names(cli, run):
 def test_stored_games_need_the_same_rules(cli, run):
     edit("max_plies=20", "max_plies=21")
     assert "other rules" in cli("fit", "race.py", "run", "--out", "refit.json").error
+    again = ("--generations", 2, "--games", 20, "--workers", 1, "--out", "run")
+    assert "name the run's own copy in run" in cli("train", "race.py", *again).error
+    assert cli("train", "run/race.py", *again, "--json").json["generations"] == 2
     assert selfplay.Run("run").model_of(1).game.max_plies == 20
 
 
@@ -122,3 +125,8 @@ def test_an_edit_runs_only_once_it_is_named(cli, run):
 def test_what_counts_as_the_same_rules(old, new, is_same):
     assert old in GAME
     assert have_same_rules(*(Source("race.py", text, "") for text in (GAME, GAME.replace(old, new)))) == is_same
+
+
+def test_a_symmetry_is_checked_although_it_moves_the_start(cli):
+    edit("Grid(3, 3, from_to=True)", "Grid(3, 3, 'half-turn', from_to=True)")
+    assert "no counterpart for the same seat" in cli("check", "race.py").error

@@ -1,3 +1,5 @@
+import dataclasses
+
 import numpy as np
 import pytest
 
@@ -5,6 +7,8 @@ from selfplay.evaluation.groups import built_in_groups, load_groups
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
+from selfplay.rules.board_game import with_board_defaults
+from selfplay.rules.grid import Grid
 from selfplay.rules.loader import load_game
 from selfplay.rules.perft import perft
 from selfplay.storage.errors import SelfplayError
@@ -116,3 +120,12 @@ def test_a_wrong_declaration_is_refused_by_file_and_cause(edited, old, new, caus
 def test_what_a_users_reader_gives_is_checked(edited, given, cause):
     with pytest.raises(SelfplayError, match=cause):
         edited(LAST, LAST + given).position("1")
+
+
+def test_no_piece_may_stand_on_a_cut_corner():
+    grid = Grid(7, 6, hexagonal=True, cut_corners=1)
+    game = with_board_defaults(
+        dataclasses.replace(FOUR, grid=grid, piece=None, read_position=None, write_position=None)
+    )
+    with pytest.raises(SelfplayError, match="a1 is off the board"):
+        game.position("X" + "-" * 41 + " O")
