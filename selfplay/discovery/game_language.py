@@ -88,7 +88,7 @@ def _cell_sets(game: Game) -> Iterator[SquareSet]:
             names.append(f"cells_{word}")
             yield SquareSet(names[-1], f"cells_with(us, {number})", f"the {word.upper()} cells", "", True, cost)
     is_short = game.players == 2 and len(names) <= 2
-    code = "BOARD & ~" + " & ~".join(names) if is_short else "cells_with(us, 0)"
+    code = "BOARD & ~" + " & ~".join(names) if is_short else "BOARD & cells_with(us, 0)"
     yield SquareSet("empty", code, "the empty cells", "empty", is_pieces=True, cost=2 if is_short else cost)
 
 
@@ -111,8 +111,10 @@ def _orientation(game: Game, grid: Grid) -> tuple[str, int]:
     first, second = (np.isin(boards, [game.marks[kind[seat] - 1] for kind in kinds]).mean(axis=0) for seat in (0, 1))
     width = grid.width
     cells = np.arange(grid.size).reshape(grid.height, width)
-    turns = {f"({grid.height - 1} - cell // {width}) * {width} + cell % {width}": cells[::-1]}
-    if grid.symmetry == "none":
+    turns = {}
+    if not grid.hexagonal:
+        turns[f"({grid.height - 1} - cell // {width}) * {width} + cell % {width}"] = cells[::-1]
+    if grid.symmetry == "none" or grid.hexagonal:
         turns[f"{grid.size - 1} - cell"] = cells[::-1, ::-1]
     differences = {code: np.sum((first - second[order.ravel()]) ** 2) for code, order in turns.items()}
     best = min(differences, key=differences.__getitem__)

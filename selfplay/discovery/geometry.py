@@ -149,6 +149,29 @@ _ALL_ROUND: _Table = {
         "run = squares & CORNERS\nfor _ in range({along}):\n    run |= adjacent(run) & squares & EDGE\nreturn run",
     ),
 }
+_HEXAGONAL: _Table = {
+    "adjacent": (
+        "with {any} of {noun} adjacent",
+        11,
+        "One step to any of the six neighbours.",
+        "left, right = left_of(squares), right_of(squares)\n"
+        "return left | right | above(squares | left) | below(squares | right)",
+    ),
+    "within_two": (
+        "within two steps of {noun}",
+        24,
+        "At most two steps away.",
+        "return adjacent(squares | adjacent(squares))",
+    ),
+    "bridge": (
+        "with {any} of {noun} a bridge away",
+        20,
+        "The cells two steps away that share two neighbours with one of these.",
+        "left, right = left_of(squares), right_of(squares)\n"
+        "up = above(right | left_of(left) | above(left))\n"
+        "return up | below(left | right_of(right) | below(right))",
+    ),
+}
 _LABELS = {
     "{}_behind": ("above", "file_above", "span_above", "cone_above", "diagonal_above"),
     "{}_ahead": ("below", "file_below", "span_below", "cone_below", "diagonal_below"),
@@ -182,8 +205,9 @@ def grid_language(
 ) -> Language:
     """A game's own parts, with all of the grid's that respect its symmetry. `operators` names those worth trying."""
     regions = list(_regions(grid))
-    table = {**_UP_AND_DOWN, **_LEFT_AND_RIGHT, **_ALL_ROUND, **_lines(grid)}
-    one_sided = {"none": (), "mirror": _LEFT_AND_RIGHT, "square": (*_UP_AND_DOWN, *_LEFT_AND_RIGHT)}[grid.symmetry]
+    table = {**_UP_AND_DOWN, **_LEFT_AND_RIGHT, **(_HEXAGONAL if grid.hexagonal else _ALL_ROUND), **_lines(grid)}
+    one_sided = [*_LEFT_AND_RIGHT] if grid.symmetry != "none" or grid.hexagonal else []
+    one_sided += _UP_AND_DOWN if _has_no_forward(grid) or grid.hexagonal else []
     labels = {name: label for label, names in _LABELS.items() for name in names}
     sources = {
         "BOARD": _constant(grid, "BOARD", lambda x, y: True),
@@ -209,6 +233,10 @@ def grid_language(
     )
 
 
+def _has_no_forward(grid: Grid) -> bool:
+    return grid.symmetry in ("half-turn", "square")
+
+
 def mirrored(grid: Grid) -> Grid:
     """For a game that is the same from left to right, or nearly so."""
     return dataclasses.replace(grid, symmetry="mirror")
@@ -220,7 +248,7 @@ def set_type(grid: Grid) -> str:
 
 
 def _constant(grid: Grid, name: str, holds: Callable[[int, int], bool]) -> str:
-    bits = sum(1 << cell for cell in range(grid.size) if holds(cell % grid.width, cell // grid.width))
+    bits = sum(1 << cell for cell in grid.playable if holds(cell % grid.width, cell // grid.width))
     return f"{name} = {set_type(grid)}(0x{bits:X})"
 
 
@@ -244,6 +272,8 @@ def _lines(grid: Grid) -> _Table:
     for length in range(3, min(max(grid.width, grid.height), _LONGEST_LINE) + 1):
         body = []
         for number, (name, ways) in enumerate(_DIRECTIONS.items()):
+            if grid.hexagonal and name == "rising":
+                continue
             body.append(f"# Along the {name}{' diagonal' * (number > 1)}: runs of 1, 2, ... on either side.")
             for side, step in zip("ab", ways):
                 body.append(f"{side}1 = {step.format('squares')}")
@@ -262,17 +292,25 @@ def _lines(grid: Grid) -> _Table:
 def _regions(grid: Grid) -> Iterator[tuple[str, str, str, Callable[[int, int], bool]]]:
     """Each one's name, its words and its complement's, and whether it holds the square in a column and row."""
 
-    def inwards(x: int, y: int) -> tuple[int, int]:
-        return min(x, grid.width - 1 - x), min(y, grid.height - 1 - y)
+    def inwards(x: int, y: int) -> tuple[int, ...]:
+        """From the nearer side, from the nearer end, and from the nearer cut corner."""
+        straight = min(x, grid.width - 1 - x), min(y, grid.height - 1 - y)
+        slanting = min(x + y, grid.width + grid.height - 2 - x - y) - grid.cut_corners
+        return (*straight, slanting) if grid.cut_corners else straight
 
-    yield "CORNERS", "in a corner", "", lambda x, y: max(inwards(x, y)) == 0
+    yield "CORNERS", "in a corner", "", lambda x, y: inwards(x, y).count(0) >= 2
     yield "EDGE", "on the edge", "off the edge", lambda x, y: min(inwards(x, y)) == 0
     for steps in range(2, min((min(grid.width, grid.height) + 1) // 2, 5)):
         words = f"{steps} or more steps from the edge", f"on the outer {steps} rings"
         yield f"INNER_{steps}", *words, _at_least(steps, lambda x, y: min(inwards(x, y)))
-    if grid.symmetry == "square":
+    if _has_no_forward(grid):
         yield "SECOND_LINE", "one step from the edge", "", lambda x, y: min(inwards(x, y)) == 1
-        yield "CORNER_BLOCKS", "in or touching a corner", "away from the corners", lambda x, y: max(inwards(x, y)) <= 1
+        yield (
+            "CORNER_BLOCKS",
+            "in or next to a corner",
+            "away from the corners",
+            lambda x, y: sorted(inwards(x, y))[1] <= 1,
+        )
         return
     for row in range(1, grid.height, -(-grid.height // _LONGEST_INDEX)):
         words = (
@@ -292,8 +330,9 @@ def _at_least(least: int, measure: Callable[[int, int], int]) -> Callable[[int, 
 
 
 def _indices(grid: Grid) -> Iterator[SquareIndex]:
-    if grid.symmetry == "square":
-        yield SquareIndex("ring", "ring(square)", (grid.width + 1) // 2, "steps from the edge")
+    if _has_no_forward(grid) or grid.cut_corners:
+        yield SquareIndex("ring", "ring(square)", (min(grid.width, grid.height) + 1) // 2, "steps from the edge")
+    if _has_no_forward(grid):
         return
     yield SquareIndex("rank", f"square // {grid.width}", grid.height, "rank", first=1)
     if grid.symmetry == "mirror":
@@ -304,9 +343,15 @@ def _indices(grid: Grid) -> Iterator[SquareIndex]:
 
 def _index_functions(grid: Grid) -> dict[str, str]:
     width = grid.width
+    steps = f"from_side(square), row, {grid.height - 1} - row"
+    ring = [f"row = square // {width}", f"return min({steps})"]
+    if cut := grid.cut_corners:
+        ring[1:] = [
+            f"slant = row + square % {width}",
+            f"return min({steps}, slant - {cut}, {width + grid.height - 2 - cut} - slant)",
+        ]
     return {
         "from_side": f'def from_side(square: int) -> int:\n    """Files from the nearer side."""\n'
         f"    return min(square % {width}, {width - 1} - square % {width})",
-        "ring": f'def ring(square: int) -> int:\n    """Steps from the nearest edge."""\n'
-        f"    return min(from_side(square), square // {width}, {grid.height - 1} - square // {width})",
+        "ring": "\n    ".join(["def ring(square: int) -> int:", '"""Steps from the nearest edge."""', *ring]),
     }

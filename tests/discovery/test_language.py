@@ -93,6 +93,28 @@ def test_each_operator_is_what_plain_geometry_says(grid, density):
         )
 
 
+@pytest.mark.parametrize("grid", [Grid(7, 7, "half-turn", hexagonal=True), Grid.hexagon(5)], ids=["rhombus", "hexagon"])
+def test_on_hexagons_they_follow_the_grids_neighbours(grid):
+    cells = set(random.Random(1).sample(grid.playable, 12))
+    near = [set(some) for some in grid.neighbours()]
+    language = grid_language(grid, [SquareSet("some", "us.some", "some")])
+    some = SetArray.constant(sum(1 << cell for cell in cells), -(-grid.size // 64))
+    positions = Positions(language, True, {"some": some}, {})
+    tests = {
+        "adjacent": lambda cell, one: one in near[cell],
+        "within_two": lambda cell, one: near[cell] & near[one],
+        "bridge": lambda cell, one: one != cell and one not in near[cell] and len(near[cell] & near[one]) == 2,
+    }
+    for name in language.operator_named:
+        found = set(positions.cells(of(name, of("some")), 0)) & set(grid.playable)
+        if name in tests:
+            assert found == {cell for cell in grid.playable if any(tests[name](cell, one) for one in cells)}, name
+        else:
+            assert found == reference(grid, name, cells), name
+    assert set(positions.cells(of("edge"), 0)) == {cell for cell in grid.playable if len(near[cell]) < 6}
+    assert set(positions.cells(of("corners"), 0)) == {cell for cell in grid.playable if len(near[cell]) < 4}
+
+
 def of(name, *operands):
     return Expression(name, operands)
 
