@@ -24,13 +24,13 @@ class Row:
     minutes: float
     target: str
     base: str | None = None  # a model, in place of one that is trained here
-    control_features: str | None = None  # if the control has other groups than the base, and starts from zero
+    is_control_by_hand: bool = False  # whether it has the game's default groups, and starts from zero
     sprt: tuple[float, float] | None = None
 
 
 ROWS = {
     "chess": Row("chess", "material,squares", 10, "+130"),
-    "chess-hour": Row("chess", "material,squares", 60, "+30", control_features="material,squares,pawns,activity"),
+    "chess-hour": Row("chess", "material,squares", 60, "+30", is_control_by_hand=True),
     "chess-learned": Row("chess", None, 60, "accepted by the SPRT", base="chess/learned", sprt=(0, 10)),
     "checkers": Row("checkers", "material,squares", 10, "+100"),
     "othello": Row("othello", "squares", 10, "+100"),
@@ -39,20 +39,21 @@ ROWS = {
 }
 
 
-def measure(name, folder, scale, games):
+def measure(name, folder, scale, games, workers):
     row = ROWS[name]
     minutes = scale * row.minutes
     base = row.base
+    shared = {"seed": SEED, "workers": workers}
     if base is None:
         out = folder / f"{Path(row.game).stem}-base"
-        base = selfplay.train(row.game, features=row.features, minutes=scale * BASE_MINUTES, seed=SEED, out=out).path
-    found = selfplay.discover(row.game, base=base, minutes=minutes, seed=SEED, out=folder / f"{name}-found")
+        base = selfplay.train(row.game, features=row.features, minutes=scale * BASE_MINUTES, out=out, **shared).path
+    found = selfplay.discover(row.game, base=base, minutes=minutes, out=folder / f"{name}-found", **shared)
     start = {"init": base, "minutes": minutes}
-    if row.control_features:
-        start = {"features": row.control_features, "minutes": minutes + scale * BASE_MINUTES}
-    control = selfplay.train(row.game, seed=SEED + 1, out=folder / f"{name}-control", **start)
+    if row.is_control_by_hand:
+        start = {"minutes": minutes + scale * BASE_MINUTES}
+    control = selfplay.train(row.game, seed=SEED + 1, workers=workers, out=folder / f"{name}-control", **start)
     length = {"sprt": row.sprt, "games": 20 * games} if row.sprt else {"games": games}
-    match = selfplay.match(found.model, control.model, movetime=5, seed=MATCH_SEED, **length)
+    match = selfplay.match(found.model, control.model, movetime=5, seed=MATCH_SEED, workers=workers, **length)
     weights = sum(weight.startswith("found.") for weight in found.model.weights)
     print(f"{name}: {found.features} terms and {weights} weights in {minutes:g} minutes; the target is {row.target}")
     print(*(f"{one.gain:6.2%} {one.sentence}" for one in found.found), match, sep="\n", end="\n\n", flush=True)
@@ -64,6 +65,7 @@ if __name__ == "__main__":
     parser.add_argument("rows", nargs="+", choices=ROWS)
     parser.add_argument("--scale", type=float, default=1.0)
     parser.add_argument("--games", type=int, default=600, help="of the match")
+    parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     for name in options.rows:
-        measure(name, options.folder, options.scale, options.games)
+        measure(name, options.folder, options.scale, options.games, options.workers)

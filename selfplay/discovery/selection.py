@@ -22,6 +22,7 @@ from selfplay.regression.rows import Samples
 from selfplay.workers.pool import Workers
 
 WEIGHTS_A_TERM = 1000 / 60  # on average, at the most
+_MOST_THREADS = 6  # Each holds up to 100 MB.
 _FEWEST_GAMES = 20
 _SETS_FROM_THE_SEARCH = 28
 _SETS_REVISITED = 8  # declared sets, numbers and earlier features' sets, which may do better as another table
@@ -39,7 +40,7 @@ def revised_features(
     """The features to go on with, the best first. `model` has those `found` so far, and has not seen `samples`."""
     if len(np.unique(samples.games)) < _FEWEST_GAMES:
         return list(found)
-    threads = Workers(workers.count)  # The arrays are too large to send to a cluster.
+    threads = Workers(min(workers.count, _MOST_THREADS))  # The arrays are too large to send to a cluster.
     rng = random.Random(seed)
     with threadpool_limits(1):  # BLAS's sums depend on its number of threads.
         residuals = Residuals.of(model, samples)

@@ -23,6 +23,7 @@ from selfplay.evaluation.groups import load_group
 from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.native.random import derive_seed
+from selfplay.native.structs import size_of
 from selfplay.regression.rows import Samples, pack_rows
 from selfplay.rules.random_positions import random_states
 from selfplay.storage.errors import SelfplayError
@@ -38,6 +39,7 @@ _log = logging.getLogger("selfplay")
 
 MOST_TERMS = 60  # by default
 _MOST_POSITIONS = 100_000  # that a round looks at
+_MOST_BYTES_OF_POSITIONS = 100e6
 _MOST_BYTES_OF_ROWS = 700e6
 _POSITIONS_FOR_SIZE = 200
 _GROWTH_BETWEEN_ROUNDS = 1.5  # of the games played so far
@@ -168,13 +170,14 @@ class DiscoveringTrainer(Trainer):
             if self._is_due(past.number):
                 break
             counts[past.number] = past.batches
-        most = max(_MOST_POSITIONS // sum(map(settings.games_in, counts)), 1)
+        room = min(_MOST_POSITIONS, int(_MOST_BYTES_OF_POSITIONS / size_of(self.game.state)))
+        most = max(room // sum(map(settings.games_in, counts)), 1)
         most = min(most, settings.recipe.positions_per_game)
         games = 0
         for generation, count in counts.items():
             sampling = dataclasses.replace(settings.sampling_in(generation), positions_per_game=most)
             for index, played in enumerate(self._stored_games(self._model_of(generation - 1), generation, count)):
-                if games < _MOST_POSITIONS:
+                if games < room:
                     seed = sampling_seed(settings.seed, generation, index)
                     yield samples_from(self.game, played, sampling, seed, games)
                 games += len(played)
