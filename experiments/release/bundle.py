@@ -13,8 +13,10 @@ ROOT = Path(__file__).resolve().parents[2]
 run = selfplay.Run(sys.argv[1])
 model = run.model
 about = model.about | {"command": f"{model.about['command']} --generations {run.generations}"}
-selfplay.Model(model.layout, model.vector, model.link, model.scale, about=about).save(
-    ROOT / "models" / model.game.name / "learned.json"
-)
+bundled = selfplay.Model(model.layout, model.vector, model.link, model.scale, about=about, search=model.search)
+folder = ROOT / "models" / model.game.name
+for tables in folder.glob("learned.*.tables"):
+    tables.unlink()
+bundled.save(folder / "learned.json")
 run.plot(ROOT / "docs" / "images" / f"{model.game.name}-curve.png")
 print(about["command"])
