@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from selfplay.api.discovery import discover
     from selfplay.api.engines import Engine, Model, Position, SelfplayError, game, load
     from selfplay.api.estimators import Regression
+    from selfplay.api.exploits import exploit
     from selfplay.api.exports import export
     from selfplay.api.imports import import_weights
     from selfplay.api.matches import match, tournament
@@ -25,8 +26,8 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = ["Engine", "Model", "Position", "Regression", "Run", "SelfplayError", "game", "load", "match", "train"]
-__all__ += ["ablate", "balance", "dataset", "discover", "export", "fit", "import_weights", "tournament", "trial"]
-__all__ += ["tune"]
+__all__ += ["ablate", "balance", "dataset", "discover", "exploit", "export", "fit", "import_weights"]
+__all__ += ["tournament", "trial", "tune"]
 
 _HOMES = {
     "balances": ("balance",),
@@ -35,6 +36,7 @@ _HOMES = {
     "discovery": ("discover",),
     "engines": ("Engine", "Model", "Position", "SelfplayError", "game", "load"),
     "estimators": ("Regression",),
+    "exploits": ("exploit",),
     "exports": ("export",),
     "imports": ("import_weights",),
     "matches": ("match", "tournament"),

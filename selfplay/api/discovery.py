@@ -24,7 +24,7 @@ from selfplay.storage.files import PathText, write_file
 from selfplay.storage.limits import MAX_GENERATIONS, MAX_SECONDS, real_number, whole_number
 from selfplay.storage.progress import Callback, reporter
 from selfplay.training.claim import claimed
-from selfplay.training.trainer import Budget, Progress
+from selfplay.training.loop import Budget, Progress
 from selfplay.workers.cluster import open_workers
 
 _DEFAULT_MINUTES = 10.0

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from selfplay.arena.openings import Book
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
+from selfplay.evaluation.strategy import PROPORTIONAL
 from selfplay.rules.contract import Game, Recipe
 from selfplay.rules.edits import have_same_code
 from selfplay.rules.loader import load_game, name_to_load
@@ -22,12 +23,12 @@ from selfplay.training.claim import claimed, default_folder, differences
 from selfplay.training.rating import baseline_for
 from selfplay.training.run import DamagedRecordError, Generation, RunFolder, is_run
 from selfplay.training.self_play import PLIES_AFTER_A_BOOK
-from selfplay.training.settings import Settings
+from selfplay.training.settings import REGRET, Settings
 from selfplay.training.starting import starting_model
 from selfplay.workers.cluster import open_workers
 
 if TYPE_CHECKING:
-    from selfplay.training.trainer import Progress
+    from selfplay.training.loop import Progress
 
 _REWRITTEN = ("model.json", "control.json", "curve.png", "report.html")  # in a run's folder, by each start
 
@@ -115,7 +116,7 @@ def train(
     init: Model | PathText | None = None,
     freeze: str | Iterable[str] = (),
     book: PathText | None = None,
-    target: str = "lambda",
+    target: str | None = None,
     estimator: Any = None,
     depth: int | None = None,
     nodes: int | None = None,
@@ -138,7 +139,9 @@ def train(
     # These bring in scikit-learn, which reading a run does not need.
     from selfplay.discovery.trainer import DiscoveringTrainer, DiscoverySettings, making_room
     from selfplay.regression.other_estimators import choose_estimator, link_for
-    from selfplay.training.trainer import Budget, Trainer
+    from selfplay.training.loop import Budget
+    from selfplay.training.regret_trainer import RegretSettings, RegretTrainer
+    from selfplay.training.trainer import Trainer
 
     tuning = {"lambda_": lambda_, "penalty": penalty, "smoothing": smoothing, "window": window}
     tuning |= {"opening_plies": opening_plies, "random_moves": random_moves}
@@ -148,17 +151,26 @@ def train(
     features = features if features is None or isinstance(features, str) else [os.fspath(name) for name in features]
     freeze = tuple(name for name in freeze.split(",") if name) if isinstance(freeze, str) else tuple(freeze)
 
+    usual_target = REGRET if played.recipe.link == PROPORTIONAL else "lambda"
+    target = usual_target if target is None else target
     options = {"features": features, "games": games, "seed": seed, "init": init, "freeze": freeze, "book": book}
-    options |= {"target": None if target == "lambda" else target, "estimator": estimator}
+    options |= {"target": None if target == usual_target else target, "estimator": estimator}
     options |= {"depth": depth, "nodes": nodes, "discover": discover}
     command = command_line("train", played, options | tuning)
+    if target == REGRET:
+        _check_regret_options(options | tuning)
+    elif usual_target == REGRET and features is None and init is None:
+        raise SelfplayError(f"the features of {played.name} score actions; name some for positions with --features")
     openings = Book.read(played, book)
 
     def settings_from(defaults: Recipe) -> Settings:
         recipe = changed_recipe(defaults, games, depth, nodes, tuning, has_book=book is not None)
         chosen = choose_estimator(estimator, recipe.penalty)
         start = starting_model(played, recipe, features, init)
-        start = Model(start.layout, start.vector, link_for(chosen, start.link), start.scale, search=start.search)
+        if target == REGRET:
+            return RegretSettings(start=Model(start.layout, link=PROPORTIONAL), recipe=recipe, seed=seed, book=openings)
+        link = link_for(chosen, "identity" if start.is_strategy else start.link)
+        start = Model(start.layout, start.vector, link, start.scale, search=start.search)
         return (DiscoverySettings if discover else Settings)(
             start=making_room(start) if discover else start,
             recipe=recipe,
@@ -175,13 +187,20 @@ def train(
     settings, wanted = planned_run(played, out, command, settings_from, inputs=[init, book])
     path = wanted.path
     with open_workers(workers, cluster) as pool:
-        trainer = (DiscoveringTrainer if discover else Trainer)(settings, pool, on_progress)
+        kind = RegretTrainer if target == REGRET else DiscoveringTrainer if discover else Trainer
+        trainer = kind(settings, pool, on_progress)
         with claimed(wanted) as folder:
             trainer.train(folder, budget)
             run = Run(path)
             run.plot(path / "curve.png")
             run.report(path / "report.html")
     return run
+
+
+def _check_regret_options(options: dict[str, Any]) -> None:
+    for name, value in options.items():
+        if name not in ("features", "games", "seed", "target") and _is_given(value):
+            raise SelfplayError(f"a mixed strategy is learned from regrets, where {_flag(name)} has no meaning")
 
 
 def planned_run(
@@ -220,9 +239,17 @@ def command_line(command: str, game: Game, options: dict[str, Any]) -> str:
     """The command line for these settings, less the budget and the folder."""
     words = ["selfplay", command, name_to_load(game)]
     for name, value in options.items():
-        if value is not None and value is not False and value != ():
-            words += [f"--{name.rstrip('_').replace('_', '-')}", *[_option_text(value)] * (value is not True)]
+        if _is_given(value):
+            words += [_flag(name), *[_option_text(value)] * (value is not True)]
     return shlex.join(words)
+
+
+def _is_given(value: Any) -> bool:
+    return value is not None and value is not False and value != ()
+
+
+def _flag(name: str) -> str:
+    return f"--{name.rstrip('_').replace('_', '-')}"
 
 
 def _option_text(value: Any) -> str:

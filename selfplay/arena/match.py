@@ -21,6 +21,7 @@ from selfplay.arena.statistics import Sprt
 from selfplay.native.random import derive_seed
 from selfplay.native.stopping import Stop, new_stop
 from selfplay.rules.contract import Game
+from selfplay.rules.position import replay
 from selfplay.storage.limits import MAX_GAMES, MAX_SEED, real_number, whole_number
 from selfplay.workers.pool import Workers
 
@@ -111,6 +112,13 @@ def _play(writers: Sequence[Writer], batch: Batch, stop: Stop) -> list[GameResul
     return [] if stop[0] else [_result(batch, played, index, writers) for index in range(len(played))]
 
 
+def _is_drawn_afresh(batch: Batch, start: bytes) -> bool:
+    """Whether a deal or a mixed strategy makes a game new evidence, even if an earlier one had the same moves."""
+    if any(player.model and player.model.is_strategy for player in batch.players):
+        return True
+    return batch.game.probability is not None and replay(batch.game, start, ()).mover is None
+
+
 def _result(batch: Batch, played: PlayedGames, index: int, writers: Sequence[Writer]) -> GameResult:
     game = batch.game
     pairing = batch.pairings[index]
@@ -120,6 +128,7 @@ def _result(batch: Batch, played: PlayedGames, index: int, writers: Sequence[Wri
     others = [payoff for payoff, player in zip(payoffs, pairing.seating) if player]
     margin = own if game.is_duel else own - sum(others) / max(len(others), 1)
     signature = zlib.crc32(start + played.choices[played.plies_of(index)].tobytes())
+    signature += pairing.seed * _is_drawn_afresh(batch, start)
     moves, last_state = played.replayed(game, index)
     if history := pairing.opening.history:
         start = history.first

@@ -50,13 +50,15 @@ class MatchResult:
     _signatures: set[int] = field(default_factory=set)
 
     def add_round(self, games: Sequence[GameResult]) -> None:
-        wins = sum(game.margin > 0 for game in games)
-        losses = sum(game.margin < 0 for game in games)
+        mean_margin = sum(game.margin for game in games) / len(games)
+        margins = [mean_margin if self.game.duplicate else game.margin for game in games]
+        wins = sum(margin > 0 for margin in margins)
+        losses = sum(margin < 0 for margin in margins)
         self.wins += wins
         self.losses += losses
         self.draws += len(games) - wins - losses
         self._half_points[len(games) + wins - losses] += 1
-        self._margins[sum(game.margin for game in games) / len(games)] += 1
+        self._margins[mean_margin] += 1
         signature = hash(tuple(game.signature for game in games))
         self._stale_rounds = self._stale_rounds + 1 if signature in self._signatures else 0
         self._signatures.add(signature)
@@ -215,7 +217,9 @@ class MatchResult:
             f"{self.wins:,} won, {self.draws:,} drawn, {self.losses:,} lost, a score of {self.score:.1%}",
             f"Elo of {first}: {elo_text(self.elo)} (95%: {elo_text(self.elo_low)} to {elo_text(self.elo_high)})",
         ]
-        if self.game.team_count == 2:
+        if self.game.duplicate:
+            lines.append("Duplicate scoring: the games of a deal all go to the player with more points over them")
+        elif self.game.team_count == 2:
             lines.append(f"Pairs with 0, ½, 1, 1½ and 2 points: {self.pairs}")
         if self.has_margin:
             lines.append(

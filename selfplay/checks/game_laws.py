@@ -85,6 +85,12 @@ def _zero_sum(position: Position, random: np.random.Generator) -> None:
     require(abs(sum(result)) < _ROUNDING, f"they are {result}; make a loss -1, or declare zero_sum=False")
 
 
+def _partners_share(position: Position, random: np.random.Generator) -> None:
+    result = position.result or ()
+    by_team = {(position.game.team_of(seat), payoff) for seat, payoff in enumerate(result)}
+    require(len(by_team) <= position.game.team_count, f"they are {result}, and the teams are {position.game.teams}")
+
+
 def _probabilities(position: Position, random: np.random.Generator) -> None:
     if position.mover is None and position.move_codes:
         probabilities = [position.game.rules.probability(position.state, move) for move in position.move_codes]
@@ -152,6 +158,7 @@ LAWS = (
     Law("`is_over` sees every ending", _is_over_sees_all, lambda game: game.is_over),
     Law("payoffs lie within ±max_payoff", _payoffs),
     Law("the two payoffs add up to zero", _zero_sum, lambda game: game.is_duel),
+    Law("partners have equal payoffs", _partners_share, lambda game: game.teams),
     Law(
         "chance's probabilities are above 0 and add up to 1",
         _probabilities,

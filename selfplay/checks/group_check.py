@@ -14,13 +14,15 @@ from selfplay.evaluation.groups import Group, built_in_groups, load_groups, try_
 from selfplay.evaluation.layout import Layout, Placed
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.per_piece import is_per_piece, verify_per_piece
+from selfplay.evaluation.strategy import PROPORTIONAL, check_action_features
 from selfplay.regression.design import Design
-from selfplay.regression.rows import Samples, pack_rows
+from selfplay.regression.rows import Rows, Samples, pack_rows
 from selfplay.rules.contract import CHANCE
 from selfplay.rules.position import Position
 from selfplay.rules.random_positions import position_from, random_states
 from selfplay.search.limit import Limit
 from selfplay.search.session import Session
+from selfplay.training.regret_sampling import RegretSampler
 from selfplay.training.self_play import SelfPlay
 from selfplay.workers.pool import Workers
 
@@ -50,13 +52,15 @@ class GroupReport:
     positions: int
     terms: list[TermReport]
     is_steady: bool  # whether a position always gives the same counts
-    nanoseconds: float  # that it adds to a node
-    slowdown: float  # as a share of the base's time for a node
+    nanoseconds: float | None = None  # that it adds to a node; a mixed strategy has no search
+    slowdown: float | None = None  # as a share of the base's time for a node
 
 
 def check_group(group: Group, base: Model, workers: Workers) -> GroupReport:
     """Raises for a fault. It is measured in the base's games, and compared with the base's and the built-in groups."""
     game = group.game
+    if game.observe and "action" in group.reads and (base.is_strategy or "action" not in group.terms):
+        return _check_action_group(group)
     states = random_states(game, _RANDOM_POSITIONS, seed=1)
     try_out(group, states)
     if is_per_piece(group):
@@ -85,9 +89,32 @@ def check_group(group: Group, base: Model, workers: Workers) -> GroupReport:
     return GroupReport(group.name, _RANDOM_POSITIONS + len(samples), terms, is_steady, *_cost(group, base, samples))
 
 
+def _check_action_group(group: Group) -> GroupReport:
+    """A mixed strategy's features, for every action at each decision of random games."""
+    layout = Layout(group.game, [group])
+    check_action_features(layout)
+    sampler = RegretSampler(layout)
+
+    def counts_for(seat: int) -> Any:
+        sampler.play(Model(layout, link=PROPORTIONAL), _RANDOM_POSITIONS, seat, seed=1)
+        return _matrix(layout, [sampler.regrets])
+
+    by_seat = [counts_for(seat) for seat in range(group.game.players)]
+    counts = sparse.vstack(by_seat, format="csc")
+    together = Counts(counts, list(layout.terms), [placed.term.size for placed in layout.terms.values()])
+    terms = [
+        _term_report(placed, counts, counts, together.repeats(at), together.adds_up_to(at))
+        for at, placed in enumerate(layout.terms.values())
+    ]
+    return GroupReport(group.name, counts.shape[0], terms, (counts_for(0) != by_seat[0]).nnz == 0)
+
+
 def _counts(layout: Layout, samples: Samples, own_only: bool = False) -> Any:
-    """A sparse matrix with a column for each slot."""
-    chunks = pack_rows(new_recorder(layout, own_only, multiplied=False), samples)
+    return _matrix(layout, pack_rows(new_recorder(layout, own_only, multiplied=False), samples))
+
+
+def _matrix(layout: Layout, chunks: list[Rows]) -> Any:
+    """It is sparse, with a column for each slot."""
     for chunk in chunks:
         np.asarray(chunk.phases)[:] = 0
     return Design(chunks, np.arange(layout.slot_count, dtype=np.int32)[:, None], tapered=False).matrix()

@@ -12,6 +12,7 @@ from selfplay.cli.output import columns, emit
 if TYPE_CHECKING:
     from selfplay.evaluation.model import Model
     from selfplay.evaluation.units import Unit
+    from selfplay.rules.position import Position
     from selfplay.search.analysis import Analysis, Line
     from selfplay.search.explanation import Explanation
 
@@ -48,6 +49,10 @@ def command(
     loaded = load_model(model)
     unit = shown_unit(loaded, centipawns)
     place = functools.reduce(play_line, [*(moves or ()), line], loaded.game.position(position))
+    if loaded.is_strategy:
+        limits = {"depth": depth, "nodes": nodes, "movetime": movetime, "tc": tc, "plain": plain, "without": without}
+        _show_strategy(loaded, place, seed, [name for name, value in limits.items() if value], as_json)
+        return
     if tc is not None:
         movetime = 1000 * Clock.read(tc).allowance(overhead=0)[0]
     engine = Engine(
@@ -65,6 +70,21 @@ def command(
     text += [_lines_table(loaded, found, unit)] * (lines > 1)
     text += [_term_table("Before any search", root, unit), _end_text(root, end, unit), f"Unit: {unit}."]
     emit(as_json, document, "\n\n".join(filter(None, text)))
+
+
+def _show_strategy(model: "Model", position: "Position", seed: int, limits: list[str], as_json: bool) -> None:
+    from selfplay.search.engine import Engine
+    from selfplay.storage.errors import SelfplayError
+
+    if limits:
+        raise SelfplayError(f"{model.name} holds a mixed strategy and does not search, so it takes no --{limits[0]}")
+    shares = model.strategy(position)
+    move = Engine(model, seed=seed).search(position).move
+    table = columns([["Move", "Played"], *([name, f"{share:.1%}"] for name, share in shares.items())])
+    no_choice = "Chance is to move." if position.result is None else "The game is over."
+    text = f"{table}\n\nDrawn with seed {seed}: {move}" if shares else no_choice
+    document = {"move": move, "score": None, "strategy": shares, "result": position.result}
+    emit(as_json, document, f"{position.diagram()}\n{position}\n\n{text}")
 
 
 def _in_unit(found: "Analysis | Line", unit: "Unit") -> float:

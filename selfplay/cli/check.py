@@ -67,9 +67,10 @@ def _summary(file: str, base: str, report: "GroupReport") -> str:
     notes += ["Its counts are not always the same for one position, so no seed can repeat a run."] * (
         not report.is_steady
     )
-    cost = f"It costs about {report.nanoseconds:,.0f} ns a node, {report.slowdown:.0%} on top of {base}."
+    if report.nanoseconds is not None:
+        notes.insert(0, f"It costs about {report.nanoseconds:,.0f} ns a node, {report.slowdown:.0%} on top of {base}.")
     table = columns([["Term", "Counted in", "Not cancelled in", "Entries seen", "Largest", "Axes"], *rows])
-    return "\n".join([f"{file} ran without a fault on {report.positions:,} positions.\n", table, "", cost, *notes])
+    return "\n".join([f"{file} ran without a fault on {report.positions:,} positions.\n", table, "", *notes])
 
 
 def _note(term: "TermReport") -> str:

@@ -21,7 +21,18 @@ BAD_INPUT = 2
 COMMANDS = {
     "Learn": ("train", "fit", "discover", "tune"),
     "Bring your own": ("check", "ablate", "try", "import", "export"),
-    "Play and measure": ("play", "match", "tournament", "balance", "analyse", "perft", "bench", "uci", "gtp"),
+    "Play and measure": (
+        "play",
+        "match",
+        "tournament",
+        "balance",
+        "exploit",
+        "analyse",
+        "perft",
+        "bench",
+        "uci",
+        "gtp",
+    ),
     "Look": ("report", "show", "plot", "tree"),
 }
 

@@ -13,7 +13,7 @@ _OWN = "own limit or option, such as depth=2, without=null_move or Hash=64. Repe
 
 OpeningPlies = Annotated[int | None, Option(help="Random moves that start each game. None with a book.")]
 RandomMoves = Annotated[float, Option(metavar="SHARE", help="The share of all moves made at random.")]
-PgnFile = Annotated[str | None, Option(metavar="FILE", help="Write the chess games here.")]
+PgnFile = Annotated[str | None, Option("--pgn", "--pbn", metavar="FILE", help="Write the games here: PGN or PBN.")]
 RecordsFile = Annotated[str | None, Option(metavar="FILE", help="Write any game's records here, as JSON lines.")]
 
 

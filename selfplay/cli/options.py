@@ -24,7 +24,9 @@ PositionText = Annotated[str | None, Option("--position", help="The position, as
 Features = Annotated[
     str | None, Option("--features", metavar="A,B", help="Feature groups: built-in names or .py files.")
 ]
-BookFile = Annotated[str | None, Option("--book", metavar="FILE", help="Opening positions: EPD or PGN in chess.")]
+BookFile = Annotated[
+    str | None, Option("--book", metavar="FILE", help="Opening positions: EPD or PGN in chess, PBN in bridge.")
+]
 Depth = Annotated[int | None, Option("--depth", help="Plies to search.", rich_help_panel=_LIMIT)]
 Nodes = Annotated[int | None, Option("--nodes", help="The most nodes for a move.", rich_help_panel=_LIMIT)]
 Movetime = Annotated[float | None, Option("--movetime", help="Milliseconds for a move.", rich_help_panel=_LIMIT)]

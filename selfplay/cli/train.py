@@ -11,7 +11,7 @@ from selfplay.cli.stopping import advise_resuming
 
 if TYPE_CHECKING:
     from selfplay.api.runs import Run
-    from selfplay.training.trainer import Progress
+    from selfplay.training.loop import Progress
 
 
 def _recipe(help: str, *names: str) -> Any:
@@ -35,7 +35,7 @@ def command(
     ] = None,
     freeze: Annotated[str, Option(metavar="A,B", help="Groups, terms or entries that keep their weights.")] = "",
     book: BookFile = None,
-    target: Annotated[str, _recipe("What to fit: lambda, outcome, rootstrap or treestrap.")] = "lambda",
+    target: Annotated[str | None, _recipe("What to fit: lambda, outcome, rootstrap, treestrap or regret.")] = None,
     estimator: Annotated[str | None, _recipe("scikit-learn's logistic, ridge or lasso, instead of ours.")] = None,
     depth: Annotated[int | None, _recipe("Plies to search for each move.")] = None,
     nodes: Annotated[int | None, _recipe("Nodes for each move; the last iteration finishes.")] = None,
@@ -71,6 +71,7 @@ def _reporter(show: Callable[[float, str], None]) -> Callable[["Progress"], None
         if done := progress.finished:
             loss = "" if done.validation_loss is None else f", validation loss {done.validation_loss:.4f}"
             elo = f", Elo {done.elo:+.0f} ± {done.elo_error:.0f}" if done.match_games else ""
+            loss += "" if done.exploitability is None else f", exploitability {done.exploitability:.4f}"
             tell(f"Generation {done.number}: {totals}{loss}{elo}")
         else:
             show(progress.fraction, f"generation {progress.generation}, {totals}")

@@ -30,10 +30,11 @@ from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import read_bytes, read_text, write_file
 from selfplay.storage.limits import whole_number
 from selfplay.storage.sources import Source
+from selfplay.training.loop import Budget
 from selfplay.training.run import RunFolder
 from selfplay.training.settings import Settings, sampling_seed
 from selfplay.training.targets import Sampling, samples_from
-from selfplay.training.trainer import Budget, Trainer
+from selfplay.training.trainer import Trainer
 
 _log = logging.getLogger("selfplay")
 

@@ -83,6 +83,8 @@ class Fitter:
     keeps_unseen: bool = False  # whether a weight that no row has keeps its prior, rather than follow its neighbours
 
     def __post_init__(self) -> None:
+        if self.prior.is_strategy:
+            raise SelfplayError("a mixed strategy is not fitted to results; only `train` learns one, from regrets")
         if self._frozen.any() and self.estimator is not None:
             raise SelfplayError("weights can be frozen only with the default estimator")
 

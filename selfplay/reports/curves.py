@@ -1,4 +1,4 @@
-"""Learning curves: Elo, loss and piece values, for one run or several overlaid."""
+"""Learning curves: Elo, loss, exploitability and piece values, for one run or several overlaid."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -21,8 +21,13 @@ _GREY = "#555555"
 
 def panels_for(runs: Sequence[RunFolder]) -> dict[str, Callable[[Axes], None]]:
     """What draws each of the curves that these runs have."""
-    panels = {"elo": draw_elo, "loss": draw_loss}
-    if any(generation.piece_values for run in runs for generation in run.generations):
+    generations = [generation for run in runs for generation in run.generations]
+    panels = {"elo": draw_elo}
+    if any(run.keeps_games for run in runs):
+        panels["loss"] = draw_loss
+    if any(generation.exploitability for generation in generations):
+        panels["exploitability"] = draw_exploitability
+    if any(generation.piece_values for generation in generations):
         panels["pieces"] = draw_piece_values
     return {name: functools.partial(draw, runs=runs) for name, draw in panels.items()}
 
@@ -55,6 +60,17 @@ def draw_elo(axes: Axes, runs: Sequence[RunFolder]) -> None:
     limits = " and ".join(dict.fromkeys(str(rating_limit(run)) for run in runs))
     tidy(axes, f"Elo above {baselines} (95%)", "games of self-play")
     axes.set_ylabel(f"at {limits}")
+    if len(runs) > 1:
+        axes.legend(frameon=False, fontsize=8)
+
+
+def draw_exploitability(axes: Axes, runs: Sequence[RunFolder]) -> None:
+    for index, (run, label) in enumerate(zip(runs, run_labels(runs))):
+        games = np.cumsum([generation.games for generation in run.generations])
+        values = np.array([generation.exploitability for generation in run.generations], float)
+        axes.loglog(games, values, marker=".", color=colour(index), label=literal(label))
+    tidy(axes, "Exploitability (exact)", "games of self-play")
+    axes.set_ylabel("points a game to a best response")
     if len(runs) > 1:
         axes.legend(frameon=False, fontsize=8)
 

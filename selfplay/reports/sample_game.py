@@ -34,11 +34,12 @@ class Frame:
     viewer: str  # the seat that the figures are for
     expected: str  # by the search; empty where there was none
     terms: TermTable | None  # None at the end
+    strategy: dict[str, float]  # in place of those two, if the model holds one
 
 
 @dataclass(frozen=True)
 class SampleGame:
-    limit: Limit
+    limit: Limit | None  # None for a mixed strategy, which does not search
     random_plies: int
     backdrop: Markup
     legend: Markup
@@ -71,7 +72,7 @@ def sample_game(model: Model, backdrop_id: str) -> SampleGame:
     graphed = seats[:1] if game.is_duel else seats
     reference = tag("use", href=f"#{backdrop_id}")
     return SampleGame(
-        limit=limit,
+        limit=None if model.is_strategy else limit,
         random_plies=int(played.openings[index]),
         backdrop=tag("g", renderer.backdrop(), id=backdrop_id),
         legend=renderer.legend(),
@@ -91,6 +92,7 @@ def _frame(
 ) -> Frame:
     """In a duel the figures are always the first seat's, so that they do not change sign with each move."""
     viewer = 0 if model.game.is_duel else position.facts.turn
+    has_terms = position.result is None and not model.is_strategy
     return Frame(
         ply=position.plies,
         picture=renderer.picture(position, Marks(last=last), backdrop),
@@ -98,7 +100,8 @@ def _frame(
         summary=renderer.summary(position),
         viewer=renderer.seat_name(viewer),
         expected="" if np.isnan(expected[viewer]) else expectation(expected[viewer], model.link),
-        terms=None if position.result else term_table(model, explain(model, position, viewer).terms, _TERMS),
+        terms=term_table(model, explain(model, position, viewer).terms, _TERMS) if has_terms else None,
+        strategy=model.strategy(position) if model.is_strategy else {},
     )
 
 

@@ -163,6 +163,9 @@ class Game:
     max_moves: int  # in one position
     max_plies: int  # self-play and matches call a game drawn at this length
     max_payoff: float = 1  # above 1, the game is played for points
+    # Whether a match gives all the games of one deal to the player with more points over them, as duplicate bridge
+    # does. It suits a game in which the cards decide who wins, and skill only by how much.
+    duplicate: bool = False
 
     # (state): sets up a state that is all zeros.
     start: Callable[[Any], None] = lambda state: None

@@ -82,6 +82,10 @@ def _check_sizes(game: "Game") -> None:
     whole_number("the number of more_structures", len(game.hooks.more_structures), 0, MOST_STRUCTURES - 1)
     whole_number("the hooks' butterfly_bits", game.hooks.butterfly_bits, 1, 16)
     real_number("max_payoff", game.max_payoff, 1, LARGEST_PAYOFF)
+    if game.teams and (len(game.teams) != game.players or set(game.teams) != set(range(game.team_count))):
+        raise SelfplayError(f"teams must give each seat's team, from 0, as in (0, 1, 0, 1), not {quoted(game.teams)}")
+    if game.teams and game.team_count in (1, game.players):
+        raise SelfplayError("teams needs at least two teams, and two seats in one of them; otherwise leave it out")
     if game.repetitions:
         whole_number("repetitions, if not 0,", game.repetitions, 2, MOST_PLIES)
 

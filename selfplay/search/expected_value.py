@@ -34,6 +34,9 @@ class ExpectedValueSearch(Searcher):
     # (searcher, ply, depth, seat, bar): the value of frames[ply] for a seat. If that is more than `bar` it is exact,
     # and `values_at(ply)` holds every seat's. Otherwise it is only known to be no more than `bar`.
     value_of: Callable[[Searcher, int, int, int, float], float]
+    teams: Span[int]  # by seat
+    is_zero_sum: bool
+    has_sensible_moves: bool
     top: float  # the highest possible value; the lowest is its negative
     values: Span[float]  # [ply][seat]
     outcomes: Span[Outcome]  # [ply][outcome]
@@ -49,15 +52,27 @@ class ExpectedValueSearch(Searcher):
         frame.pv_length = 0
         if frame.is_over:
             return FINISHED
-        is_leaf = depth <= 0 or ply >= MAX_PLY
+        is_leaf = (depth <= 0 and not (self.techniques.extensions and frame.in_check)) or ply >= MAX_PLY
         if not is_leaf or not self.rules.sees_endings:
-            self.rules.moves(frame.state, frame.moves)
+            self._list_moves(frame)
             if frame.moves.count == 0:
                 return FINISHED
         if ply > 0 and (frame.is_drawn or self._is_repetition(frame, ply)):
             return DRAWN
         self.met_horizon |= is_leaf
         return HORIZON if is_leaf else INNER
+
+    def _list_moves(self, frame: Frame) -> None:
+        if self.plain or frame.mover == CHANCE or not self.has_sensible_moves:
+            self.rules.moves(frame.state, frame.moves)
+        else:
+            frame.moves.count = 0
+            self.rules.noisy_moves(frame.state, frame.moves)
+            self.rules.sensible_moves(frame.state, frame.moves)
+
+    def are_partners(self, seat: int, other: int) -> bool:
+        """A seat is its own partner."""
+        return self.teams[seat] == self.teams[other]
 
     def _is_repetition(self, frame: Frame, ply: int) -> bool:
         repetitions = self.rules.repetitions

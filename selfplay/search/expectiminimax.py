@@ -1,7 +1,10 @@
-"""Expectiminimax for two players, as negamax, with Ballard's Star1 and Star2 pruning at chance nodes.
+"""Expectiminimax for two players or two teams, as negamax, with Ballard's Star1 and Star2 pruning at chance nodes.
 
 A value is for the seat whose turn it is. It is exact if it lies strictly between alpha and beta. One of at most
 alpha is an upper bound, and one of at least beta a lower bound. After a stop, it means nothing.
+
+Between teams, a value is the result of the team at the root, which the other is taken to hold down. That is exact if
+their payoffs have a constant sum, as tricks do.
 """
 
 import math
@@ -20,8 +23,8 @@ def value_of(searcher: Searcher, ply: int, depth: int, seat: int, bar: float) ->
     search = view_as(ExpectedValueSearch, searcher)
     value = _value_for(search, seat, ply, depth, bar, math.inf, False)
     values = search.values_at(ply)
-    values[seat] = value
-    values[1 - seat] = -value
+    for other in range(len(values)):
+        values[other] = value if search.are_partners(seat, other) else -value if search.is_zero_sum else math.nan
     return value
 
 
@@ -29,7 +32,7 @@ def _value_for(
     search: ExpectedValueSearch, seat: int, ply: int, depth: int, alpha: float, beta: float, probes: bool
 ) -> float:
     """The value and the window are the seat's. A probe tries one move only, which gives its mover a lower bound."""
-    if search.frames[ply].turn == seat:
+    if search.are_partners(search.frames[ply].turn, seat):
         return _value(search, ply, depth, alpha, beta, probes)
     return -_value(search, ply, depth, -beta, -alpha, probes)
 
@@ -38,7 +41,9 @@ def _value(search: ExpectedValueSearch, ply: int, depth: int, alpha: float, beta
     frame = search.frames[ply]
     kind = search.enter(ply, depth)
     if kind != INNER:
-        return search.leaf_value(frame, kind, frame.turn)
+        viewer = frame.turn if search.is_zero_sum else search.frames[0].turn
+        value = search.leaf_value(frame, kind, viewer)
+        return value if search.are_partners(viewer, frame.turn) else -value
     if frame.mover == CHANCE:
         return _average(search, ply, depth, alpha, beta)
     return _best(search, ply, depth, alpha, beta, probes)
@@ -126,11 +131,11 @@ def _probe(
         frame.played_kind = frame.moves.items[at]
         if child.mover == CHANCE or outcome.probability == 0:
             continue
-        if child.turn == frame.turn and beta < search.top:
+        if search.are_partners(child.turn, frame.turn) and beta < search.top:
             enough = (beta - least) / outcome.probability - search.top
             outcome.least = _value_for(search, frame.turn, ply + 1, depth, -math.inf, enough, True)
             least += outcome.probability * (outcome.least + search.top)
-        elif child.turn != frame.turn and alpha > -search.top:
+        elif not search.are_partners(child.turn, frame.turn) and alpha > -search.top:
             enough = (alpha - most) / outcome.probability + search.top
             outcome.most = _value_for(search, frame.turn, ply + 1, depth, enough, math.inf, True)
             most += outcome.probability * (outcome.most - search.top)

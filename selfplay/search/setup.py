@@ -19,6 +19,7 @@ from selfplay.search import determinization, expectiminimax, maxn, open_root
 from selfplay.search.deepening import new_alpha_beta
 from selfplay.search.expected_value import ExpectedValueSearch, Outcome
 from selfplay.search.limit import Limit
+from selfplay.search.mixed_strategy import new_mixed_strategy
 from selfplay.search.scale import search_scale
 from selfplay.search.scores import MAX_PLY
 from selfplay.search.searcher import WORDS_PER_MOVE, Constants, Frame, Searcher, lay_out_frames
@@ -39,7 +40,12 @@ def new_searcher(model: Model, hash_megabytes: float, stop: Stop) -> Searcher:
     """It still needs `set_limit` and a position."""
     game = model.game
     hash_megabytes = real_number("the hash size in MB", hash_megabytes, 0.001, MAX_HASH_MEGABYTES)
-    searcher = new_alpha_beta(model, hash_megabytes) if suits_alpha_beta(game) else _new_expected_value_search(model)
+    if model.is_strategy:
+        searcher = new_mixed_strategy(game)
+    elif suits_alpha_beta(game):
+        searcher = new_alpha_beta(model, hash_megabytes)
+    else:
+        searcher = _new_expected_value_search(model)
     searcher.rules = game.rules
     searcher.evaluator = model.new_incremental_evaluator()
     searcher.constants = Constants(**{name: one.default for name, one in CONSTANTS.items()} | model.search)
@@ -65,7 +71,7 @@ def suits_alpha_beta(game: Game) -> bool:
 
 
 def _new_expected_value_search(model: Model) -> ExpectedValueSearch:
-    """Expectiminimax for a duel and max-n for any other game, over sampled deals if anything is hidden."""
+    """Expectiminimax for two sides and max-n for any other game, over sampled deals if anything is hidden."""
     game = model.game
     room = list_room(model.game)
     if game.observe is None:
@@ -78,8 +84,11 @@ def _new_expected_value_search(model: Model) -> ExpectedValueSearch:
         search = determinization.Determinization(
             observation=game.state(), legal=new_moves(game), averages=averages, **root
         )
-    title, value_of = ("expectiminimax", expectiminimax.value_of) if game.is_duel else ("max-n", maxn.value_of)
+    title, value_of = ("expectiminimax", expectiminimax.value_of) if game.has_two_sides else ("max-n", maxn.value_of)
     search.value_of = _compiled(title, value_of)["value_of"]
+    search.teams = np.array([game.team_of(seat) for seat in range(game.players)])
+    search.is_zero_sum = game.is_duel
+    search.has_sensible_moves = game.hooks.sensible_moves is not None
     search.top = highest_value(model)
     search.values = np.zeros(_FRAMES * game.players)
     search.replies = np.zeros(_REPLIES, np.int64)

@@ -18,6 +18,7 @@ import msgspec
 from selfplay.arena.records import PlayedGames
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import read_model, reference_to, stored_game
+from selfplay.evaluation.strategy import PROPORTIONAL
 from selfplay.rules.contract import Game, Recipe
 from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.files import PathText, read_json, read_text, write_file
@@ -50,6 +51,7 @@ class Generation:
     training_loss: _Real | None
     validation_loss: _Real | None
     piece_values: dict[str, _Real] = field(default_factory=dict)
+    exploitability: _Real | None = None  # of a mixed strategy, in a game that is small enough
     # Its rating, from all the run's matches together; see curve.py.
     elo: _Real = 0.0
     elo_error: _Real = 0.0
@@ -197,7 +199,13 @@ class RunFolder:
         """Raises if it is missing, or fails its checksum."""
         checked_body(*self._place(generation, index))
 
+    @property
+    def keeps_games(self) -> bool:
+        return self.settings.get("link") != PROPORTIONAL
+
     def batches_of(self, generation: int) -> Iterator[PlayedGames]:
+        if not self.keeps_games:
+            raise SelfplayError("this run learns a mixed strategy from regrets, and keeps no games", self.path)
         return (self.read_batch(generation, index) for index in range(self.generations[generation - 1].batches))
 
 

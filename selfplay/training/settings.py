@@ -18,7 +18,8 @@ from selfplay.storage.limits import MAX_GAMES, MAX_SEED, real_number, whole_numb
 from selfplay.training.self_play import SelfPlay
 from selfplay.training.targets import Sampling
 
-TARGETS = ("lambda", "outcome", "rootstrap", "treestrap")
+REGRET = "regret"
+TARGETS = ("lambda", "outcome", "rootstrap", "treestrap", REGRET)
 # Or not stored at all, as weights ignore them.
 _STORED_APART = ("features", "link", "match_depth", "match_nodes", "match_opening_plies")
 _BATCHES_A_GENERATION = 32
@@ -73,12 +74,12 @@ class Settings:
         full_size = sum(self.games_in(earlier) == recipe.most_games for earlier in range(1, min(generation, 200)))
         return Limit(soft_nodes=min(round(recipe.first_nodes * recipe.growth ** (2 * full_size)), recipe.most_nodes))
 
-    def _batch_size(self, generation: int) -> int:
+    def batch_size(self, generation: int) -> int:
         size = math.ceil(self.games_in(generation) / _BATCHES_A_GENERATION)
         return min(max(size, _FEWEST_GAMES_A_BATCH), _MOST_GAMES_A_BATCH)
 
     def batches_in(self, generation: int) -> int:
-        return math.ceil(self.games_in(generation) / self._batch_size(generation))
+        return math.ceil(self.games_in(generation) / self.batch_size(generation))
 
     def batch(self, model: Model, generation: int, index: int) -> Batch:
         """The games to play. `model` is the previous generation's."""
@@ -93,7 +94,7 @@ class Settings:
             random_moves=recipe.random_moves,
             adjudicates=recipe.adjudicate and model.game.is_duel and generation >= _FIRST_ADJUDICATED_GENERATION,
         )
-        size = self._batch_size(generation)
+        size = self.batch_size(generation)
         return plan.batch(model, range(self.games_in(generation))[index * size : (index + 1) * size])
 
     def identity(self) -> dict[str, Any]:

@@ -213,7 +213,7 @@ class Trial:
         def should_stop(result: MatchResult) -> bool:
             is_late = time.perf_counter() - started >= seconds
             since_last = result.games - (self.interims[-1].games if self.interims else 0)
-            if since_last < ROUNDS_BETWEEN_LOOKS * game.players and not is_late:
+            if since_last < ROUNDS_BETWEEN_LOOKS * game.team_count and not is_late:
                 return False
             self.interims.append(InterimResult(result.games, result.elo, result.elo_low, result.elo_high))
             fraction = _SHARE_FOR_LEARNING + (1 - _SHARE_FOR_LEARNING) * result.seconds / seconds

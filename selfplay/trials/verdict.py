@@ -64,7 +64,7 @@ class Evidence:
 def _by_margin(result: MatchResult, resolution: float) -> tuple[float, float]:
     """Among several players, equals need not beat the mean half of the time, but their mean margin is 0."""
     error = (result.margin_high - result.margin_low) / (2 * Z_95)
-    expected = resolution / _ELO_A_DEVIATION * math.sqrt(result.distinct_rounds * result.game.players)
+    expected = resolution / _ELO_A_DEVIATION * math.sqrt(result.distinct_rounds * result.game.team_count)
     found = result.margin / error if error else 0.0
     return expected * (found - expected / 2), expected * (-found - expected / 2)
 

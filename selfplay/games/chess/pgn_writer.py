@@ -8,9 +8,9 @@ from selfplay.games.chess.board import Board
 from selfplay.games.chess.fen import START, write_fen
 from selfplay.games.chess.san import write_moves
 from selfplay.rules.position import Position
+from selfplay.storage.tag_pairs import printable, tag_lines
 
 _SEVEN_TAGS = {"Event": "?", "Site": "?", "Date": "????.??.??", "Round": "?", "White": "?", "Black": "?", "Result": "*"}
-_LONGEST_VALUE = 255
 _LINE = re.compile(r"(.{1,79}|\S+)(?: +|$)")  # `textwrap` takes longer than a quick game does to play.
 
 
@@ -33,15 +33,6 @@ def pgn_of_words(words: list[str], side: int, move_number: int, tags: Mapping[st
     if side and words:
         words[0] = f"{move_number}... {words[0]}"
     if comment:  # A brace would end it early, and a [ or % that wrapping put first on a line would start a tag.
-        words.append("{" + _printable(comment).translate(str.maketrans("{}[]", "()()", "%")) + "}")
+        words.append("{" + printable(comment).translate(str.maketrans("{}[]", "()()", "%")) + "}")
     lines = _LINE.findall(" ".join([*words, tags["Result"]]))
-    return "".join(_tag_line(name, value) for name, value in tags.items()) + "\n" + "\n".join(lines) + "\n\n"
-
-
-def _tag_line(name: str, value: str) -> str:
-    escaped = _printable(value)[:_LONGEST_VALUE].replace("\\", "\\\\").replace('"', '\\"')
-    return f'[{name} "{escaped}"]\n'
-
-
-def _printable(text: str) -> str:
-    return text if text.isprintable() else "".join(letter if letter.isprintable() else " " for letter in text)
+    return tag_lines(tags) + "\n" + "\n".join(lines) + "\n\n"

@@ -3,21 +3,19 @@
 The last seat deals, so the first bids and leads first. The dealer may not bid so that the bids add up to the tricks.
 A player scores a point for each trick, and ten more for taking exactly the number bid.
 
-A card is 13 times its suit plus its rank, from 0 for the two. A set of cards is a `Squares`. A move is a card, whether
-it is dealt or played, or FIRST_BID plus a number of tricks.
+A move is a card, whether it is dealt or played, or FIRST_BID plus a number of tricks.
 """
 
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Int8, Span, array
+from selfplay.rules.cards import CARDS, DECK, best_of, playable, suit_of
 from selfplay.rules.contract import CHANCE, Moves, State
 
 PLAYERS = 3
 TRICKS = 7
-RANKS, SUITS = 13, 4
-CARDS = FIRST_BID = RANKS * SUITS
+FIRST_BID = CARDS
 DEALT = PLAYERS * TRICKS
 BONUS = 10
-DECK = Squares(2**CARDS - 1)
 NO_BID = -1  # the bid of a seat that has not yet made one
 
 
@@ -45,36 +43,6 @@ class Deal(State):
         for hand in self.hands:
             cards &= ~hand
         return cards
-
-
-def suit_of(card: int) -> Squares:
-    """All the cards of its suit."""
-    return Squares(2**RANKS - 1) << card // RANKS * RANKS
-
-
-def above(card: int) -> Squares:
-    """The higher cards of its suit."""
-    return suit_of(card) & ~(only(card + 1) - 1)
-
-
-def beating(card: int, turned_up: int) -> Squares:
-    """The cards that would take a trick from this one."""
-    return above(card) if turned_up in suit_of(card) else above(card) | suit_of(turned_up)
-
-
-def best_of(trick: Span[Int8], turned_up: int) -> int:
-    """The place in a trick of the card that is winning it."""
-    best = 0
-    for at in range(1, len(trick)):
-        if trick[at] in beating(trick[best], turned_up):
-            best = at
-    return best
-
-
-def playable(hand: Squares, trick: Span[Int8]) -> Squares:
-    """A player must follow suit if possible."""
-    following = hand & suit_of(trick[0]) if len(trick) else hand
-    return following if following else hand
 
 
 def mover(deal: Deal) -> int:
@@ -136,7 +104,7 @@ def _play_card(deal: Deal, card: int) -> None:
     deal.turn = (seat + 1) % PLAYERS
     if deal.played_count % PLAYERS == 0:
         whole = deal.played[deal.played_count - PLAYERS : deal.played_count]
-        deal.turn = (deal.turn + best_of(whole, deal.turned_up)) % PLAYERS
+        deal.turn = (deal.turn + best_of(whole, suit_of(deal.turned_up))) % PLAYERS
         deal.won[deal.turn] += 1
 
 

@@ -1,10 +1,11 @@
 """Oh Hell with cards face down: what a seat sees, and the deals that agree with it."""
 
-from selfplay.games.oh_hell.deal import CARDS, PLAYERS, Deal, open_moves, play
+from selfplay.games.oh_hell.deal import PLAYERS, Deal, open_moves, play
 from selfplay.native.primitives import copy, local
 from selfplay.native.random import Random
 from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Span
+from selfplay.rules.cards import CARDS, can_be_dealt
 from selfplay.rules.contract import Moves
 
 
@@ -47,19 +48,6 @@ def _draw(possible: Squares, count: int, random: Random) -> Squares:
     return hand
 
 
-def can_be_dealt(deal: Deal) -> bool:
-    """Whether the face-down cards can be filled in: by Hall's theorem, if each group of seats has enough to draw on."""
-    for group in range(1, 2**PLAYERS):
-        needed = 0
-        possible = Squares(0)
-        for seat in Squares(group):
-            needed += deal.face_down[seat]
-            possible |= deal.unplaced() & ~deal.voids[seat]
-        if needed > len(possible):
-            return False
-    return True
-
-
 def moves(deal: Deal, found: Moves) -> None:
     """A hand that is face down may play any card that it could hold, so one seat's view of a game can be followed."""
     if deal.bid_count < PLAYERS or not deal.face_down[deal.turn]:
@@ -69,5 +57,5 @@ def moves(deal: Deal, found: Moves) -> None:
     for card in deal.unplaced() & ~deal.voids[deal.turn]:
         copy(after, deal)
         play(after, card)
-        if can_be_dealt(after):
+        if can_be_dealt(after.unplaced(), after.face_down, after.voids):
             found.add(card)

@@ -3,8 +3,9 @@
 Features see every hand. With the hands hidden, the search shows them only deals that it has sampled.
 """
 
-from selfplay.games.oh_hell.deal import NO_BID, PLAYERS, TRICKS, Deal, beating, best_of, playable, suit_of
+from selfplay.games.oh_hell.deal import NO_BID, PLAYERS, TRICKS, Deal
 from selfplay.native.squares import Squares
+from selfplay.rules.cards import beating, best_of, playable, suit_of
 from selfplay.rules.contract import Side, View
 
 
@@ -52,9 +53,9 @@ def describe(deal: Deal, seat: int, side: Hand) -> None:
     side.beating = Squares(0)
     side.is_winning = False
     if len(trick):
-        best = best_of(trick, deal.turned_up)
+        best = best_of(trick, side.trumps)
         side.led = suit_of(trick[0])
-        side.beating = beating(trick[best], deal.turned_up)
+        side.beating = beating(trick[best], side.trumps)
         side.is_winning = best == side.place
 
 

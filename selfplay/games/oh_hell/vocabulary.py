@@ -3,8 +3,9 @@
 from selfplay.evaluation import vocabulary
 from selfplay.evaluation.vocabulary import *  # noqa: F403
 from selfplay.evaluation.vocabulary import Squares, only
-from selfplay.games.oh_hell.deal import NO_BID, above, suit_of
+from selfplay.games.oh_hell.deal import NO_BID
 from selfplay.games.oh_hell.view import Hand
+from selfplay.rules.cards import above, suit_of
 
 
 def below(card: int) -> Squares:

@@ -5,7 +5,7 @@ function animate(sample) {
   const frames = [...sample.querySelectorAll("template")];
   const moves = [...sample.querySelectorAll(".moves button")];
   const slider = sample.querySelector("input");
-  const graph = sample.querySelector(".graph");
+  const graph = sample.querySelector(".graph"); // A mixed strategy has none.
   const last = frames.length - 1;
   const plyOf = (element) => Number(element.dataset.ply);
 
@@ -13,8 +13,8 @@ function animate(sample) {
     slider.value = index; // which keeps it in range
     const frame = frames[slider.valueAsNumber];
     sample.querySelector(".frame").replaceChildren(frame.content.cloneNode(true));
-    const x = (graph.viewBox.baseVal.width * slider.valueAsNumber) / Math.max(last, 1);
-    graph.querySelector(".cursor").setAttribute("transform", `translate(${x})`);
+    const x = (graph?.viewBox.baseVal.width * slider.valueAsNumber) / Math.max(last, 1);
+    graph?.querySelector(".cursor").setAttribute("transform", `translate(${x})`);
     const current = moves.findLast((move) => plyOf(move) <= plyOf(frame));
     for (const move of moves) move.setAttribute("aria-current", move === current);
     const list = sample.querySelector(".moves");
@@ -28,7 +28,7 @@ function animate(sample) {
   for (const move of moves) {
     move.addEventListener("click", () => show(frames.findIndex((frame) => plyOf(frame) >= plyOf(move))));
   }
-  graph.addEventListener("click", (event) => {
+  graph?.addEventListener("click", (event) => {
     const box = graph.getBoundingClientRect();
     show(Math.round((last * (event.clientX - box.left)) / box.width));
   });
