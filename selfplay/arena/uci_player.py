@@ -20,10 +20,14 @@ class UciPlayer(OutsidePlayer):
     # For engines that have them, unless the user sets them.
     default_options: ClassVar[Mapping[str, str]] = {"Threads": "1", "OwnBook": "false", "Ponder": "false"}
 
-    def greet(self) -> None:
+    def offered_options(self) -> dict[str, UciOption]:
+        """Asks the engine. The keys are in lower case."""
         self.send("uci")
         declared = filter(None, map(UciOption.declared_by, self._until("uciok", START_SECONDS)))
-        offered = {option.name.lower(): option for option in declared}
+        return {option.name.lower(): option for option in declared}
+
+    def greet(self) -> None:
+        offered = self.offered_options()
         wanted = {name.lower(): value for name, value in self.default_options.items() if name.lower() in offered}
         for name, value in self.options.items():
             if name.lower() not in offered:

@@ -19,6 +19,8 @@ from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
 from selfplay.native.stopping import Stop, new_stop
 from selfplay.protocols.uci_positions import NULL_MOVE, after_move, read_fen
+from selfplay.rules.contract import Game
+from selfplay.rules.loader import family_part
 from selfplay.rules.position import Position
 from selfplay.search.analysis import Analysis
 from selfplay.search.limit import Clock, Limit
@@ -39,12 +41,22 @@ _SPINS = {
     "MultiPV": (1, 1, 256),
 }
 _QUIET_SECONDS = 1.0  # With less time than this for a move, only the last iteration is reported.
+_ModelChooser = Callable[[Model, Mapping[str, str]], Model]
 
 
 def load_uci_model(name: str) -> Model:
     model = load_model(name)
     protocol_part(model.game, "uci", "PLAYER")
     return model
+
+
+def _variant_options(model_name: str) -> dict[str, str]:
+    """The declaration of each option that chooses the rules, by its name in lower case."""
+    with suppress(SelfplayError):  # The engine's first load reports it.
+        game = load_uci_model(model_name).game
+        declare: Callable[[Game], dict[str, str]] = family_part(game, "uci.declare_options", lambda _: {})
+        return {name.lower(): f"option name {name} {rest}" for name, rest in declare(game).items()}
+    return {}
 
 
 @dataclass
@@ -129,19 +141,29 @@ class _Worker:
         self.model_name = model
         self.say = say
         self.spins = {name: default for name, (default, _, _) in _SPINS.items()}
+        self.variant_options = _variant_options(model)
+        self.variant: dict[str, str] = {}  # those of them that have been set
         self.session: Session | None = None
         self.position: Position | None = None
         self._last_position: tuple[list[str], Position] | None = None
 
-    def load(self, name: str, changed: Mapping[str, int] | None = None) -> None:
+    def load(self, name: str, changed: Mapping[str, int] | None = None, rules: Mapping[str, str] | None = None) -> None:
         """If it fails, the engine stays as it was."""
-        model = load_uci_model(name)
-        is_first = self.session is None
+        named = load_uci_model(name)
         spins = {**self.spins, **(changed or {})}
-        self.session = Session(model, spins["Hash"], threads=spins["Threads"])
+        variant = {**self.variant, **(rules or {})}
+        choose: _ModelChooser = family_part(named.game, "uci.choose_model", lambda own, _: own)
+        model = choose(named, variant)
+        is_new_game = self.session is None or self.session.model.game is not model.game
+        if is_new_game or not rules:
+            self.session = Session(model, spins["Hash"], threads=spins["Threads"])
         self.model_name = name
         self.spins = spins
-        if is_first:  # Reading a FEN and a move now spares the clock any compiling later.
+        self.variant = variant
+        if is_new_game and model.name != named.name:
+            self.inform(f"{named.name} does not play {model.game.name}, so {model.name} does; see the option Model")
+        if is_new_game:  # Reading a FEN and a move now spares the clock any compiling later.
+            self._last_position = None
             self.position = model.game.position(str(model.game.position()))
             with suppress(SelfplayError):
                 self.position.move_code("?")
@@ -152,6 +174,8 @@ class _Worker:
         value = " ".join(words[cut + 1 :])
         if name == "Model":
             self.load(value)
+        elif name.lower() in self.variant_options:
+            self.load(self.model_name, rules={name.lower(): value.lower()})
         elif name == "Ponder":  # It only announces that `go ponder` may come.
             if value.lower() not in ("true", "false"):
                 raise SelfplayError(f"Ponder must be true or false, not {quoted(value)}")
@@ -310,6 +334,8 @@ class UciServer:
             self._say(f"option name {name} type spin default {default} min {least} max {most}")
         self._say("option name Ponder type check default false")
         self._say(f"option name Model type string default {self._worker.model_name}")
+        for declaration in self._worker.variant_options.values():
+            self._say(declaration)
         self._say("uciok")
 
     def _halt(self, searches: Iterable[_Go]) -> None:

@@ -253,10 +253,7 @@ class Game:
         The package is that of the state's class. A part is imported only when it is asked for.
         """
         package = self.state.__module__.rpartition(".")[0]
-        module, _, attribute = f"{package}.{name}".rpartition(".")
-        if self.source or not package or importlib.util.find_spec(module) is None:
-            return default
-        return getattr(importlib.import_module(module), attribute, default)
+        return default if self.source or not package else part_of(package, name, default)
 
     @property
     def is_duel(self) -> bool:
@@ -287,3 +284,9 @@ class Game:
 
     def __repr__(self) -> str:
         return f"<Game {self.name}>"
+
+
+def part_of(package: str, name: str, default: T) -> T:
+    """What a package has as `MODULE.NAME`; else the default."""
+    module, _, attribute = f"{package}.{name}".rpartition(".")
+    return getattr(importlib.import_module(module), attribute, default) if importlib.util.find_spec(module) else default

@@ -9,9 +9,9 @@ import os
 import pkgutil
 import re
 from types import ModuleType
-from typing import Protocol, cast
+from typing import Protocol, TypeVar, cast
 
-from selfplay.rules.contract import Game
+from selfplay.rules.contract import Game, part_of
 from selfplay.rules.definition import Definition
 from selfplay.rules.game_file import game_from_file, game_from_module
 from selfplay.rules.parameters import Parameters, name_with, read_parameters
@@ -19,6 +19,7 @@ from selfplay.storage.errors import SelfplayError, quoted
 from selfplay.storage.files import PathText
 from selfplay.storage.sources import Source, named_source
 
+T = TypeVar("T")
 _BUILT_IN = "selfplay.games"  # the package of the built-in games, and the group of other packages' entry points
 
 
@@ -114,6 +115,12 @@ def _named(text: str, parameters: Parameters) -> Game:
     if module:
         return cast(Game, importlib.import_module(module).GAME)
     return game_from_module(_entry_points()[name].module, name)
+
+
+def family_part(game: Game, name: str, default: T) -> T:
+    """As `Game.part`, but from the package that makes the game's variants, if that is another than its own."""
+    family = _families("FAMILY").get(game.name)
+    return part_of(family.rpartition(".")[0], name, default) if family and not game.source else game.part(name, default)
 
 
 def name_to_load(game: Game) -> str:

@@ -30,8 +30,10 @@ _LEVEL_SHARES = (5, 14, 16)
 _DEEPER_SHARE = 3  # for each step between levels
 _REMOVAL_SHARE = 14
 _SOLVING_SHARE = 1
+_NODE_STEP = 4  # from one level to the next
 _FEWEST_GAMES = 16
 _FEWEST_GAMES_FOR_VALUES = 200
+_FEWEST_SOLVING_NODES = 100_000
 _OPENING_PLIES = 2
 _DOMINANT_LEAD = 0.05  # of score, over the second-best first move
 _LOPSIDED = 0.85
@@ -114,7 +116,7 @@ def nodes_for(core_seconds: float) -> int:
 
 def _limits(game: Game, nodes: int) -> list[Limit]:
     if suits_alpha_beta(game):
-        return [Limit(nodes=nodes // 16), Limit(nodes=nodes // 4), Limit(nodes=nodes)]
+        return [Limit(nodes=nodes // _NODE_STEP**below) for below in (2, 1, 0)]
     depth = game.recipe.depth or 1
     return [Limit(depth=each) for each in range(max(depth - 1, 1), depth + 2)]
 
@@ -127,7 +129,9 @@ def measure_balance(
     seed: int,
     workers: Workers,
     report: Callable[[float, str], object],
+    games: int = 0,
 ) -> GameBalance:
+    """The middle level has at least `games`, and the rest are in proportion, so a budget can be games and no seconds."""
     game = model.game
     players = [Player(str(limit), limit, model) for limit in _limits(game, nodes)]
     level_shares = _LEVEL_SHARES[-len(players) :]
@@ -138,26 +142,30 @@ def measure_balance(
     started = time.monotonic()
 
     def begin(share: float, task: str) -> float:
-        report((time.monotonic() - started) / seconds, task)
+        report((time.monotonic() - started) / max(seconds, 1e-3), task)
         return seconds * share / total
+
+    def fewest_at(level: int, share: float, is_valued: bool = False) -> int:
+        in_proportion = games * share / _LEVEL_SHARES[1] * _NODE_STEP ** (_valued_level(players) - level)
+        return max(round(in_proportion), _FEWEST_GAMES_FOR_VALUES if is_valued else _FEWEST_GAMES)
 
     matches: list[SelfMatch] = []
     levels: list[Level] = []
     for number, (player, share) in enumerate(zip(players, level_shares)):
         openings = (book.opening(index, plies, derive_seed(seed, number)) for index in itertools.count())
-        fewest = _FEWEST_GAMES_FOR_VALUES if has_values and number == _valued_level(players) else _FEWEST_GAMES
+        fewest = fewest_at(number, share, has_values and number == _valued_level(players))
         matches.append(play_self_match(player, openings, begin(share, f"playing at {player.limit}"), fewest, workers))
         deeper = None
         if number:
             allowed = begin(_DEEPER_SHARE, f"playing {player.limit} against less")
-            deeper = _deeper_search(player, players[number - 1], derive_seed(seed, number, 1), allowed, workers)
+            fewest = fewest_at(number, _DEEPER_SHARE)
+            deeper = _deeper_search(player, players[number - 1], derive_seed(seed, number, 1), allowed, fewest, workers)
         levels.append(_level(player, matches[-1], learned_values(model, matches[-1]) if has_values else None, deeper))
     removal = None
     if guide := levels[_valued_level(levels)].values:
         allowed = begin(_REMOVAL_SHARE, "removing pieces")
-        removal = removal_test(
-            players[_valued_level(players)], guide, plies, seed, allowed, _FEWEST_GAMES_FOR_VALUES, workers
-        )
+        fewest = fewest_at(_valued_level(players), _REMOVAL_SHARE, is_valued=True)
+        removal = removal_test(players[_valued_level(players)], guide, plies, seed, allowed, fewest, workers)
     first_moves = _first_moves(game, matches) if plies and len(book) == 1 else {}
     forced = _forced_result(model, begin(_SOLVING_SHARE, "looking for a forced win")) if len(book) == 1 else None
     flags = [forced or _lopsided(game, levels[-1]), _dominant_move(first_moves)]
@@ -174,7 +182,9 @@ def _level(player: Player, match: SelfMatch, values: PieceValues | None, deeper:
     return Level(player.limit, len(match.outcomes), match.distinct, figures, match.endings(), values, deeper)
 
 
-def _deeper_search(deeper: Player, other: Player, seed: int, seconds: float, workers: Workers) -> MatchResult:
+def _deeper_search(
+    deeper: Player, other: Player, seed: int, seconds: float, fewest: int, workers: Workers
+) -> MatchResult:
     assert deeper.model is not None
     game = deeper.model.game
     plies = game.recipe.match_opening_plies
@@ -182,7 +192,7 @@ def _deeper_search(deeper: Player, other: Player, seed: int, seconds: float, wor
     match = Match(
         game=game, players=(deeper, other), games=20_000, book=book, opening_plies=plies, seed=seed, rounds_a_batch=4
     )
-    return play_match(match, workers, lambda so_far: so_far.seconds > seconds and so_far.games >= _FEWEST_GAMES)
+    return play_match(match, workers, lambda so_far: so_far.seconds > seconds and so_far.games >= fewest)
 
 
 def _first_moves(game: Game, matches: Sequence[SelfMatch]) -> dict[str, Estimate]:
@@ -220,7 +230,10 @@ def _forced_result(model: Model, seconds: float) -> str | None:
     start = game.position()
     if not suits_alpha_beta(game) or start.mover is None:
         return None
-    found = Engine(model).search(start, movetime=max(1000 * seconds, 100))
+    engine = Engine(model)
+    found = engine.search(start, nodes=_FEWEST_SOLVING_NODES)
+    if not found.mate and seconds:
+        found = engine.search(start, movetime=max(1000 * seconds, 1))
     if not found.mate:
         return None
     winner = game.seat_name(start.mover if found.mate > 0 else 1 - start.mover)

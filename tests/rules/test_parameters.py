@@ -35,6 +35,7 @@ def test_a_file_takes_other_constants_and_a_model_keeps_them(cli):
         ("go:size=9,size=13", "given twice"),
         ("go:width=9", "choose from komi, size"),
         ("othello:size=6", "othello has no parameters"),
+        ("atomic:gating=true", "gating: this option is not supported"),
     ],
 )
 def test_a_bad_parameter_is_refused(cli, game, cause):

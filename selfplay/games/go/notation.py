@@ -16,7 +16,7 @@ from . import board as rules
 from .board import BLACK, NO_POINT, PASS, WHITE, Board
 from .points import SIZE, any_of, either, load, meet, single, store, stored_bits, stored_words
 
-GRID = Grid(WIDTH, WIDTH, symmetry="square", letters="abcdefghjklmnopqrst"[:WIDTH])
+GRID = Grid(WIDTH, WIDTH, symmetry="square", letters="abcdefghjklmnopqrst"[:WIDTH])  # the board, of the size played
 MOVE_NAMES = (*GRID.names, "pass")
 _MARKS = "XO"
 _LARGEST_KOMI = 1e9

@@ -43,16 +43,16 @@ _THEIRS = 1
 class Chain(Struct):
     """Stones that are joined along the lines."""
 
-    stones: UInt16
-    liberties: UInt16
+    stones: UInt16  # how many it has
+    liberties: UInt16  # the empty points next to it
     outlets: UInt16  # further empty points next to its liberties: where it could run
 
 
 class Group(Struct):
     """Chains that are joined through their territory or a shared liberty, and so are likely to live or die together."""
 
-    stones: UInt16
-    territory: UInt16
+    stones: UInt16  # how many it has
+    territory: UInt16  # its share of our territory
     eye_space: UInt16  # its territory that borders nothing but the group, false eyes aside
     eyes: Byte  # separate parts of that space, up to 2
 
@@ -65,21 +65,23 @@ class Stones(Side):
     """One colour's stones."""
 
     rows: Span[Squares] = array(WIDTH)  # for each row from the bottom, the columns that hold one
-    stones: int
+    stones: int  # how many we have on the board
     komi: float  # 0 for Black
 
     territory: int  # empty points that are nearer to our stones than to theirs, and within three steps
-    chains: int
-    groups: int
+    chains: int  # how many we have
+    groups: int  # how many we have
 
     _sets: Span[Word] = array(2 * WORDS)
     _chains: Span[Byte] = array(_MOST_CHAINS * _CHAIN_BYTES)
     _groups: Span[Byte] = array(_MOST_CHAINS * _GROUP_BYTES)
 
     def chain(self, nth: int) -> Chain:
+        """One of our chains, for `nth` below `chains`."""
         return struct_at(Chain, self._chains, nth * _CHAIN_BYTES)
 
     def group(self, nth: int) -> Group:
+        """One of our groups, for `nth` below `groups`."""
         return struct_at(Group, self._groups, nth * _GROUP_BYTES)
 
 
