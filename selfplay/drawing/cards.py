@@ -4,7 +4,7 @@ from markupsafe import Markup
 
 from selfplay.drawing.renderer import DrawnRenderer
 from selfplay.drawing.svg import Box, label, tag
-from selfplay.rules.cards import SUIT_LETTERS, SUIT_NAMES
+from selfplay.rules.cards import suit_name
 
 WIDE, TALL = 100, 140
 CHALK = "#e4f1e7"
@@ -45,4 +45,4 @@ def card_picture(name: str | None, x: float, y: float, size: float = 1.0, is_dim
 
 
 def card_in_words(name: str) -> str:
-    return f"{_RANK_NAMES.get(name[0], name[0])} of {SUIT_NAMES[SUIT_LETTERS.index(name[1])]}"
+    return f"{_RANK_NAMES.get(name[0], name[0])} of {suit_name(name)}"

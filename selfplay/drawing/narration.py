@@ -83,6 +83,10 @@ def status(position: Position, renderer: Renderer, viewer: int | None = None) ->
         whose = "Your move" if turn == viewer else f"{renderer.seat_name(turn)} to move"
         return "Chance is to move" if position.mover is None else whose + renderer.warning * position.facts.in_check
     names = ["You" if seat == viewer else name for seat, name in enumerate(renderer.seat_names)]
+    if game.teams:
+        sides = [[seat for seat, own in enumerate(game.teams) if own == team] for team in dict.fromkeys(game.teams)]
+        scores = (f"{' and '.join(names[seat] for seat in side)} {payoffs[side[0]]:g}" for side in sides)
+        return f"Game over: {', '.join(scores)}"
     if not game.is_duel:
         return "Game over: " + ", ".join(f"{name} {payoff:g}" for name, payoff in zip(names, payoffs))
     why = f": {position.ending}" if game.ending or position.is_repetition else ""

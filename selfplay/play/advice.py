@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from selfplay.drawing.narration import Step, expectation, step_to
 from selfplay.drawing.renderer import Renderer
 from selfplay.evaluation.model import Model
+from selfplay.evaluation.strategy import PROPORTIONAL
 from selfplay.native.random import derive_seed
 from selfplay.play.hidden import sampled
 from selfplay.rules.position import Position
@@ -54,12 +55,21 @@ class Advice:
 
     @property
     def move(self) -> int:
-        return self.seen.move_code(self.found.move or "")
+        return next(iter(self.strategy)) if self.strategy else self.seen.move_code(self.found.move or "")
+
+    @functools.cached_property
+    def strategy(self) -> dict[int, float]:
+        """How often each move is played, the likeliest first. It is empty unless the model holds a mixed strategy."""
+        shares = self.model.strategy(self._deal(0)) if self.model.link == PROPORTIONAL else {}
+        return {self.seen.move_code(move): share for move, share in sorted(shares.items(), key=lambda one: -one[1])}
+
+    def mixture(self, renderer: Renderer) -> list[tuple[str, str]]:
+        return [(renderer.move_name(self.seen, move), f"{share:.0%}") for move, share in self.strategy.items()]
 
     @functools.cached_property
     def positions(self) -> list[Position]:
         """Those after each move of the line; none if what follows depends on a secret."""
-        if self.has_secrets:
+        if self.has_secrets or self.strategy:
             return []
         return end_of_line(self.model, self.seen, self.found.line).history()[self.seen.plies + 1 :]
 
@@ -85,6 +95,8 @@ class Advice:
         return (1 + share) / 2 if self.model.game.zero_sum else share
 
     def reasons(self) -> Reasons:
+        if self.strategy:
+            return Reasons(None, ["It does not search. It mixes its moves, so that an opponent cannot read them."])
         ends = (
             [self._deal(number).after(self.move) for number in range(DEALS)]
             if self.has_secrets

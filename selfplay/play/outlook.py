@@ -13,6 +13,8 @@ def outlook_html(advice: Advice | None, renderer: Renderer) -> str:
     if advice is None:
         return PAGES.render("outlook.html", advice=None)
     reasons = advice.reasons()
+    if advice.strategy:
+        return PAGES.render("outlook.html", mixture=advice.mixture(renderer), notes=reasons.notes)
     line = advice.line(renderer)
     positions = advice.positions
     places = counted_places(advice.model, positions[-1], renderer, advice.seat) if positions and reasons.terms else {}

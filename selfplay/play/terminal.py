@@ -94,6 +94,9 @@ class Terminal:
     def _hint(self) -> None:
         """Ask the engine for a move."""
         advice = self.human_game.advice()
+        if mixture := advice.mixture(self.human_game.renderer):
+            print(f"It would play: {', '.join(f'{move} {share}' for move, share in mixture)} of the time.")
+            return
         line = [step.name for step in advice.line(self.human_game.renderer)]
         print("Try {}. {} ({}). Line: {}".format(line[0], *advice.headline, ", ".join(line)))
 
@@ -102,7 +105,8 @@ class Terminal:
         advice = self.human_game.advice()
         renderer = self.human_game.renderer
         reasons = advice.reasons()
-        print(f"After {', '.join(step.name for step in advice.line(renderer))}:")
+        if not advice.strategy:
+            print(f"After {', '.join(step.name for step in advice.line(renderer))}:")
         if reasons.terms is not None:
             ends = advice.positions[-1:]
             places = counted_places(advice.model, ends[0], renderer, advice.seat) if ends else {}

@@ -132,7 +132,7 @@ def _names(header: str, width: int) -> list[str]:
 
 
 def _label_among_words(cells: list[str]) -> str:
-    """In a row with no column of labels: a cell such as `result=1-0`, or a marked word that starts the only other cell."""
+    """With no column of labels: a cell such as `result=1-0`, or a marked word that starts the only other cell."""
     others = list(filter(None, cells))
     if keyed := next(filter(None, map(_KEYED_CELL.fullmatch, others)), None):
         return keyed[1]

@@ -83,6 +83,10 @@ def read_card(text: str) -> int:
     return card
 
 
+def suit_name(card_name: str) -> str:
+    return SUIT_NAMES[SUIT_LETTERS.index(card_name[1])]
+
+
 def card_with_sign(card: int) -> str:
     """Such as `10♦`."""
     return RANK_LETTERS[card % RANKS].replace("T", "10") + SUIT_SIGNS[card // RANKS]

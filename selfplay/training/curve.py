@@ -30,7 +30,7 @@ _OUTCLASSED_ZERO = 0.07, 16
 def rating_limit(run: RunFolder) -> Limit:
     """That of the run's matches. A run that does not record it was rated at its first limit of self-play."""
     if run.generations and run.generations[0].match_limit:
-        return Limit(**run.generations[0].match_limit)  # type: ignore[arg-type, misc]
+        return Limit(**run.generations[0].match_limit)  # type: ignore[arg-type]
     depth = run.settings.get("depth")
     return Limit(depth=depth) if depth else Limit(soft_nodes=run.settings.get("first_nodes"))
 
@@ -65,7 +65,7 @@ def rated_jointly(run: RunFolder, generations: Sequence[Generation]) -> list[Gen
         design=basis[1:] - basis[[one.opponent for one in generations]],
         scores=np.array([one.score for one in generations]),
         games=np.array([one.effective_games or one.match_games for one in generations], float),
-        precision=np.linalg.inv(prior),
+        precision=np.linalg.inv(prior).astype(np.float64),
     )
     knots, covariance = evidence.fit()
 

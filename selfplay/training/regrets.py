@@ -52,7 +52,8 @@ class LeastSquares:
             self.gram.shape, lambda point: scales * (self.gram @ (scales * point)), dtype=float
         )
         start = self.weights / scales
-        self.weights = scales * linalg.cg(scaled, scales * self.moments, start, rtol=_TOLERANCE, maxiter=_MOST_STEPS)[0]
+        solution, _ = linalg.cg(scaled, scales * self.moments, start, rtol=_TOLERANCE, maxiter=_MOST_STEPS)
+        self.weights = np.asarray(scales * solution, np.float64)
         return self.weights
 
 

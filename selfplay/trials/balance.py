@@ -131,7 +131,7 @@ def measure_balance(
     report: Callable[[float, str], object],
     games: int = 0,
 ) -> GameBalance:
-    """The middle level has at least `games`, and the rest are in proportion, so a budget can be games and no seconds."""
+    """The middle level has at least `games`, and the rest in proportion, so a budget can be in games alone."""
     game = model.game
     players = [Player(str(limit), limit, model) for limit in _limits(game, nodes)]
     level_shares = _LEVEL_SHARES[-len(players) :]

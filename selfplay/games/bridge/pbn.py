@@ -18,8 +18,10 @@ _ANNOTATION = re.compile(r"=\d+=|\$\d+|[!?]+")
 _NO_CARD = ("-", "+")
 _END_OF_PLAY = "*"
 _BOOK = 6  # the tricks that a contract's level leaves out
-_MANDATORY_TAGS = ("Event", "Site", "Date", "Board", "West", "North", "East", "South", "Dealer", "Vulnerable", "Deal")
-_MANDATORY_TAGS += ("Scoring", "Declarer", "Contract", "Result")
+_MANDATORY_TAGS = [
+    *("Event", "Site", "Date", "Board", "West", "North", "East", "South"),
+    *("Dealer", "Vulnerable", "Deal", "Scoring", "Declarer", "Contract", "Result"),
+]
 
 
 @dataclass

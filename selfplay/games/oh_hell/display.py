@@ -5,12 +5,11 @@ Both show all that the state holds. To show one seat's view, give them the state
 
 from dataclasses import dataclass
 
-from selfplay.games.oh_hell.deal import DEALT, PLAYERS, RANKS, Deal
-from selfplay.games.oh_hell.notation import CARD_NAMES, SUIT_LETTERS, seats_of
-from selfplay.native.squares import Squares
+from selfplay.games.oh_hell.deal import DEALT, PLAYERS, Deal
+from selfplay.games.oh_hell.notation import seats_in_play
+from selfplay.rules.cards import CARD_NAMES, in_order, suit_name
 
 SEAT_NAMES = ("West", "North", "East")
-SUIT_NAMES = dict(zip(SUIT_LETTERS, ("spades", "hearts", "diamonds", "clubs")))
 
 Trick = tuple[tuple[int, str], ...]  # each card in the order of play, with the seat that played it
 
@@ -31,12 +30,11 @@ class Scene:
 
 def scene_of(deal: Deal) -> Scene:
     played = [int(card) for card in deal.played[: deal.played_count]]
-    cards = tuple((seat, CARD_NAMES[card]) for seat, card in zip(seats_of(played, deal.turned_up), played))
+    cards = tuple((seat, CARD_NAMES[card]) for seat, card in zip(seats_in_play(played, deal.turned_up), played))
     finished = len(cards) - len(cards) % PLAYERS
     is_dealt = deal.dealt_count > DEALT
-    in_order = (sorted(Squares(hand), key=lambda card: (card // RANKS, -card)) for hand in deal.hands)
     return Scene(
-        hands=tuple(tuple(CARD_NAMES[card] for card in hand) for hand in in_order),
+        hands=tuple(tuple(CARD_NAMES[card] for card in in_order(hand)) for hand in deal.hands),
         face_down=tuple(map(int, deal.face_down)),
         bids=tuple(int(bid) if seat < deal.bid_count else None for seat, bid in enumerate(deal.bids)),
         won=tuple(map(int, deal.won)),
@@ -49,7 +47,7 @@ def scene_of(deal: Deal) -> Scene:
 
 def draw(deal: Deal) -> str:
     scene = scene_of(deal)
-    trumps = f"Trumps: {SUIT_NAMES[scene.turned_up[1]]} ({scene.turned_up} is turned up)" if scene.turned_up else ""
+    trumps = f"Trumps: {suit_name(scene.turned_up)} ({scene.turned_up} is turned up)" if scene.turned_up else ""
     lines = [trumps or "Dealing", "", "         bid won  hand"]
     for seat, name in enumerate(SEAT_NAMES):
         bid = "-" if scene.bids[seat] is None else scene.bids[seat]

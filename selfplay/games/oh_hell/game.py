@@ -2,6 +2,7 @@
 
 from selfplay.games.oh_hell import deal, display, hidden, notation
 from selfplay.games.oh_hell.view import VIEW
+from selfplay.rules.cards import CARDS, find_card
 from selfplay.rules.contract import Game, Recipe
 
 GAME: Game = Game(
@@ -9,7 +10,7 @@ GAME: Game = Game(
     state=deal.Deal,
     players=deal.PLAYERS,
     zero_sum=False,
-    max_moves=deal.CARDS,
+    max_moves=CARDS,
     max_plies=2 * deal.DEALT + 1 + deal.PLAYERS,
     max_payoff=deal.TRICKS + deal.BONUS,
     mover=deal.mover,
@@ -22,7 +23,7 @@ GAME: Game = Game(
     sample=hidden.sample,
     move_text=notation.move_text,
     ending=lambda state: "last trick",
-    read_move=lambda state, text: notation.read_card(text),
+    read_move=lambda state, text: find_card(text),
     read_position=lambda text: notation.read_position(GAME, text),
     write_position=notation.write_position,
     seat_names=display.SEAT_NAMES,
