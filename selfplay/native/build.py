@@ -6,7 +6,6 @@ import importlib.metadata
 import logging
 import os
 import sys
-import threading
 import typing
 from collections.abc import Callable
 from typing import Any
@@ -15,9 +14,9 @@ from selfplay.native import cache, faults, machine
 from selfplay.native.fingerprint import Fingerprint
 from selfplay.native.squares import Squares
 from selfplay.native.structs import Linked, checked_address, element_of
+from selfplay.storage.progress import COMPILE_LOG
 
 _log = logging.getLogger("selfplay")
-_lock = threading.RLock()
 # By fingerprint and Linked Structs. They are never dropped, since Structs hold addresses of the code.
 _engines: dict[tuple[object, ...], Any] = {}
 
@@ -79,17 +78,16 @@ def build(title: str, *entries: Callable[..., Any], checked: bool = False) -> di
     key = str(fingerprint)
     linked = fingerprint.linked
     faults.remember_files(fingerprint.files)
-    with _lock:
-        if (key, *linked) not in _engines:
-            code = machine.Code.from_bytes(cache.read_code(key) or _compile(title, entries, checked, key))
-            _engines[key, *linked] = _link(machine.load_object(code), linked), code.remarks
-        engine, stored_remarks = _engines[key, *linked]
-        remarks = [faults.located(remark) for remark in stored_remarks]
-        for remark in remarks:
-            if remark.sort == "warning":
-                faults.warn(remark.file, remark.line, remark.text)
-        address_of = engine.get_function_address
-        return {entry.__name__: Native(entry, address_of(f"selfplay_{entry.__name__}"), remarks) for entry in entries}
+    if (key, *linked) not in _engines:  # Threads that race compile the same thing, and all use the first to finish.
+        code = machine.Code.from_bytes(cache.read_code(key) or _compile(title, entries, checked, key))
+        _engines.setdefault((key, *linked), (_link(machine.load_object(code), linked), code.remarks))
+    engine, stored_remarks = _engines[key, *linked]
+    remarks = [faults.located(remark) for remark in stored_remarks]
+    for remark in remarks:
+        if remark.sort == "warning":
+            faults.warn(remark.file, remark.line, remark.text)
+    address_of = engine.get_function_address
+    return {entry.__name__: Native(entry, address_of(f"selfplay_{entry.__name__}"), remarks) for entry in entries}
 
 
 def _link(engine: Any, linked: list[Linked]) -> Any:
@@ -108,11 +106,14 @@ def lazily_built(title: str, entry: Callable[..., Any]) -> Callable[[], Native]:
 
 
 def _compile(title: str, entries: tuple[Callable[..., Any], ...], checked: bool, key: str) -> bytes:
-    _log.info("Compiling %s (once; the result is cached)", title)
-    # Numba takes longer to import than everything else together, and a warm start never needs it.
-    from selfplay.native.compiler.program import compile_program
+    COMPILE_LOG.info("Compiling %s (once; the result is cached)", title)
+    try:
+        # Numba takes longer to import than everything else together, and a warm start never needs it.
+        from selfplay.native.compiler.program import compile_program
 
-    stored = compile_program(entries, checked).to_bytes()
+        stored = compile_program(entries, checked).to_bytes()
+    finally:
+        COMPILE_LOG.debug("Done with %s", title)
     if not cache.store_code(key, stored):
         _warn_of_no_cache()
     return stored

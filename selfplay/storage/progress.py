@@ -1,12 +1,14 @@
 """The one form in which long work reports: a call of `progress(fraction, text)`."""
 
 import inspect
+import logging
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from selfplay.storage.errors import SelfplayError, quoted
 
 Callback = Callable[..., object]
+COMPILE_LOG = logging.getLogger("selfplay.compile")  # INFO as each compile starts, and DEBUG as it ends
 
 
 class Status(NamedTuple):

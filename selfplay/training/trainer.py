@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -57,7 +58,13 @@ class Trainer(TrainingLoop):
         self._window: dict[int, _TrainingRows] = {}  # by generation; it is all that grows with the games
 
     def _compile(self) -> None:
-        super()._compile()
+        """LLVM frees the interpreter's lock, so it optimises one program while another is being translated."""
+        with ThreadPoolExecutor(1) as other_thread:
+            learning = other_thread.submit(self._compile_learning)
+            super()._compile()
+            learning.result()
+
+    def _compile_learning(self) -> None:
         new_recorder(self.settings.start.layout)
         for built in (compiled_gather, compiled_pack, compiled_passes):
             built()

@@ -1,4 +1,5 @@
 import queue
+import subprocess
 import sys
 import threading
 
@@ -154,3 +155,22 @@ def test_pondering_outlasts_the_clock_and_ponderhit_starts_it(gui):
 def test_ponderhit_does_not_end_the_search(gui):
     lines = gui.ask("position startpos", "go ponder movetime 100000 depth 7", "ponderhit", until="bestmove")
     assert lines[-2].startswith("info depth 7 ")
+
+
+COUNT_PROGRAMS = """
+from selfplay.native.build import _engines
+from tests.protocols.test_uci import MATE_IN_TWO, Gui
+
+gui = Gui()
+gui.ask("setoption name Threads value 2", "setoption name MultiPV value 2", "isready", until="readyok")
+print(len(_engines))
+gui.best_move("ucinewgame", "position startpos moves e2e4 0000", "go wtime 100 btime 100 searchmoves d2d4")
+gui.best_move(f"position fen {MATE_IN_TWO.replace('w -', 'w KQ')}", "go ponder depth 3", "ponderhit")
+print(len(_engines))
+"""
+
+
+def test_nothing_is_compiled_after_readyok(request):
+    command = [sys.executable, "-c", COUNT_PROGRAMS]
+    ready, later = subprocess.check_output(command, cwd=request.config.rootpath, text=True).split()
+    assert ready == later
