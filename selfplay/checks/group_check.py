@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 
 from selfplay.checks.repeats import Counts
+from selfplay.checks.timing import advice_on_containers
 from selfplay.evaluation.evaluator import new_recorder
 from selfplay.evaluation.groups import Group, built_in_groups, load_groups, try_out
 from selfplay.evaluation.layout import Layout, Placed
@@ -52,6 +53,7 @@ class GroupReport:
     positions: int
     terms: list[TermReport]
     is_steady: bool  # whether a position always gives the same counts
+    advice: list[str]  # on what would be faster
     nanoseconds: float | None = None  # that it adds to a node; a mixed strategy has no search
     slowdown: float | None = None  # as a share of the base's time for a node
 
@@ -86,7 +88,9 @@ def check_group(group: Group, base: Model, workers: Workers) -> GroupReport:
         for at, placed in enumerate(own.terms.values(), len(others.terms))
     ]
     is_steady = (_counts(own, samples) != counts).nnz == 0
-    return GroupReport(group.name, _RANDOM_POSITIONS + len(samples), terms, is_steady, *_cost(group, base, samples))
+    positions = _RANDOM_POSITIONS + len(samples)
+    advice = advice_on_containers([group.score])
+    return GroupReport(group.name, positions, terms, is_steady, advice, *_cost(group, base, samples))
 
 
 def _check_action_group(group: Group) -> GroupReport:
@@ -106,7 +110,8 @@ def _check_action_group(group: Group) -> GroupReport:
         _term_report(placed, counts, counts, together.repeats(at), together.adds_up_to(at))
         for at, placed in enumerate(layout.terms.values())
     ]
-    return GroupReport(group.name, counts.shape[0], terms, (counts_for(0) != by_seat[0]).nnz == 0)
+    is_steady = (counts_for(0) != by_seat[0]).nnz == 0
+    return GroupReport(group.name, counts.shape[0], terms, is_steady, advice_on_containers([group.record]))
 
 
 def _counts(layout: Layout, samples: Samples, own_only: bool = False) -> Any:

@@ -28,10 +28,12 @@ def command(
 ) -> None:
     """Run your file on many positions, with every index checked.
 
-    For features: how often each fires, its cost, and whether it is new. For a game: whether its rules hold together.
+    For features: how often each fires, its cost, and whether it is new. For a game: whether its rules hold together,
+    and where its time goes.
     """
     from selfplay.api.checks import check_features, check_in_position, holds_game
     from selfplay.checks.game_check import check_game
+    from selfplay.checks.timing import advice_for_game, nanoseconds_by_part
     from selfplay.rules.loader import load_game
 
     if position is not None:
@@ -43,11 +45,20 @@ def command(
         passed = check_game(own)
         text = "\n  ".join([f"{file} keeps these rules:", *passed])
         hints = [f"\nTo check the features: selfplay check {name} --game {file}" for name in own.own_features]
-        emit(as_json, {"game": own.name, "passed": passed}, text + "".join(hints))
+        times = nanoseconds_by_part(own)
+        advice = advice_for_game(own, times)
+        document = {"game": own.name, "passed": passed, "nanoseconds": times, "advice": advice}
+        emit(as_json, document, "\n".join([text, "", _times_table(times), *[""] * bool(advice), *advice, *hints]))
     else:
         model, report = check_features(file, game, base)
         document = {"game": model.game.name, "base": model.name} | dataclasses.asdict(report)
         emit(as_json, document, _summary(file, model.name, report))
+
+
+def _times_table(nanoseconds: dict[str, float]) -> str:
+    total = sum(nanoseconds.values())
+    rows = ([part, f"{each:,.0f}", f"{each / total:.0%}"] for part, each in nanoseconds.items())
+    return columns([["Time in random games", "ns a call", "Share"], *rows])
 
 
 def _summary(file: str, base: str, report: "GroupReport") -> str:
@@ -69,6 +80,7 @@ def _summary(file: str, base: str, report: "GroupReport") -> str:
     )
     if report.nanoseconds is not None:
         notes.insert(0, f"It costs about {report.nanoseconds:,.0f} ns a node, {report.slowdown:.0%} on top of {base}.")
+    notes += report.advice
     table = columns([["Term", "Counted in", "Not cancelled in", "Entries seen", "Largest", "Axes"], *rows])
     return "\n".join([f"{file} ran without a fault on {report.positions:,} positions.\n", table, "", *notes])
 

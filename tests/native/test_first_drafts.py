@@ -2,12 +2,14 @@
 
 import logging
 import random
+import re
 import types
 from pathlib import Path
 
 import numpy as np
 import pytest
 
+from selfplay.checks.timing import advice_on_containers
 from selfplay.native.structs import fields_of
 from selfplay.rules.loader import load_game
 
@@ -52,3 +54,13 @@ def test_a_first_draft_plays_as_it_does_in_python(name, caplog):
             if not found:
                 assert list(position.result) == [game.payoff(state, seat) for seat in range(2)]
     assert not caplog.text
+
+
+def test_check_times_each_part_and_names_the_lines_that_build_containers(cli):
+    found = cli("check", DRAFTS / "atari_go.py", "--json").json
+    assert list(found["nanoseconds"]) == ["moves", "play", "the features in patterns"]
+    assert all(each > 0 for each in found["nanoseconds"].values())
+    advice = advice_on_containers([load_game(DRAFTS / "atari_go.py").rules.moves])
+    lines = (DRAFTS / "atari_go.py").read_text().splitlines()
+    named = [lines[int(number) - 1] for one in advice for number in re.findall(r" (\d+)[,:]", one)]
+    assert named and all(re.search(r"[\[{]|set\(|\.(add|append)\(", line) for line in named)

@@ -1,1 +1,1 @@
-"""Our extensions to Numba. Nothing here is imported unless something has to be compiled."""
+"""Compiles Python's syntax trees to machine code. Nothing here is imported unless something has to be compiled."""
