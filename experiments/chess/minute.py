@@ -18,10 +18,10 @@ from selfplay.arena.results import elo_text
 from selfplay.games.chess.piece_tables import read_piece_tables
 from selfplay.reports.figures import colour, save_figure, tidy
 from selfplay.training.piece_values import in_units_of_first
-from selfplay.training.settings import TARGETS
 from tests.support.processes import output_of, started
 
 SEEDS = (1, 2, 3)
+TARGETS = ("lambda", "outcome", "rootstrap", "treestrap")
 BY_SEED = {f"default-{seed}": ["--seed", seed] for seed in SEEDS}
 ON_TWO_CORES = BY_SEED | {"material": ["--features", "material"]}
 BY_TARGET = {
