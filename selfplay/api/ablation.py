@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from selfplay.api.data import Files, paths_of, sources_of
+from selfplay.api.data import Files, are_runs, default_penalty, paths_of, sources_of
 from selfplay.evaluation.evaluator import new_recorder
 from selfplay.evaluation.model import Model
 from selfplay.evaluation.model_file import load_model
@@ -13,7 +13,6 @@ from selfplay.storage.errors import SelfplayError
 from selfplay.storage.files import PathText
 from selfplay.storage.limits import MAX_GAMES, MAX_SEED, whole_number
 from selfplay.storage.progress import Callback, reporter
-from selfplay.training.refit import StoredGames
 from selfplay.training.self_play import SelfPlay
 from selfplay.training.starting import starting_model
 from selfplay.training.user_data import DataReader
@@ -57,6 +56,7 @@ def ablate(
         count = whole_number("games", _DEFAULT_GAMES if games is None else games, 1, MAX_GAMES)
         zero = Model(start.layout, link=start.link)
         self_play = SelfPlay.quick(game, seed=whole_number("the seed", seed, 0, MAX_SEED))
+        penalty = game.recipe.penalty
         chunks = _rows_of_games(start, self_play, count, pool, report)
         source = f"{count:,} games of {base.name} against itself, with the targets of training"
     else:
@@ -64,8 +64,8 @@ def ablate(
             raise SelfplayError("give files or a number of games to play, not both")
         paths = paths_of(files)
         sources = sources_of(game, paths, None, None)
-        are_runs = all(isinstance(one, StoredGames) for one in sources)
-        zero = Model(start.layout, link=start.link if are_runs else "logistic")
+        penalty = default_penalty(game, sources)
+        zero = Model(start.layout, link=start.link if are_runs(sources) else "logistic")
         reader = DataReader(zero, False, results)
         chunks = [chunk for one in sources for _, rows in reader.batches(one) for chunk in rows]
         reader.finish()
@@ -74,7 +74,7 @@ def ablate(
     def on_progress(fraction: float, text: str) -> None:
         report(_SHARE_FOR_POSITIONS + (1 - _SHARE_FOR_POSITIONS) * fraction, text)
 
-    return ablation_of(zero, Design.of(start.layout, chunks, pool.count), names, source, on_progress)
+    return ablation_of(zero, penalty, Design.of(start.layout, chunks, pool.count), names, source, on_progress)
 
 
 def _rows_of_games(

@@ -86,7 +86,9 @@ def fit(
     report = reporter(progress, detailed=True)
     sources = sources_of(played, paths, lambda_, window)
     start = _start(played, sources, features, init)
-    strength = real_number("the penalty", played.recipe.penalty if penalty is None else penalty, 0, MAX_PENALTY)
+    strength = real_number(
+        "the penalty", default_penalty(played, sources) if penalty is None else penalty, 0, MAX_PENALTY
+    )
     chosen = choose_estimator(estimator, strength)
     if chosen is not None:
         _refuse_unused(init=init, smoothing=smoothing or None, penalty=None if isinstance(estimator, str) else penalty)
@@ -99,7 +101,7 @@ def fit(
         estimator=chosen,
         tol=_TOLERANCE,
         whiten=True,
-        keeps_unseen=not _are_runs(sources),
+        keeps_unseen=not are_runs(sources),
     )
     reader = DataReader(start, strict, results)
     counts = reader.counts
@@ -161,8 +163,13 @@ def sources_of(
     return [StoredGames(path, game, lambda_, window) if Path(path).is_dir() else path for path in paths]
 
 
-def _are_runs(sources: list[PathText | StoredGames]) -> bool:
+def are_runs(sources: list[PathText | StoredGames]) -> bool:
     return all(isinstance(source, StoredGames) for source in sources)
+
+
+def default_penalty(game: Game, sources: list[PathText | StoredGames]) -> float:
+    recipe = game.recipe
+    return recipe.penalty if recipe.file_penalty is None or are_runs(sources) else recipe.file_penalty
 
 
 def _start(
@@ -177,7 +184,7 @@ def _start(
         start = Model(first.model.layout, link=first.model.link)
     else:
         start = starting_model(game, game.recipe, features, init and with_credible_scale(load_model(init)))
-    if _are_runs(sources) or start.link == "logistic":
+    if are_runs(sources) or start.link == "logistic":
         return start
     if init is not None:
         raise SelfplayError(f"files give wins and losses, so they cannot continue {start.name}, which predicts points")

@@ -32,6 +32,7 @@ class Pairing:
     seating: tuple[int, ...]  # each seat's player
     seed: int  # for breaking ties, and for random moves
     adjudicates: bool = False
+    round: int = 1  # of a match; its games share an opening
 
 
 @dataclass(frozen=True)

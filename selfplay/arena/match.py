@@ -70,6 +70,7 @@ class Match:
                     tuple(int(team != own) for team in teams),
                     derive_seed(self.seed, index, own + 1),
                     self.adjudicates,
+                    index + 1,
                 )
                 for index in range(first, min(first + size, self.rounds))
                 for own in range(self.game.team_count)
@@ -139,5 +140,6 @@ def _result(batch: Batch, played: PlayedGames, index: int, writers: Sequence[Wri
     for write in writers:
         players = [batch.players[player] for player in pairing.seating]
         names = [player.name for player in players]
-        texts.append(write(GameRecord(game, start, moves, names, payoffs, ending, fault, limits_text(players))))
+        limits = limits_text(players)
+        texts.append(write(GameRecord(game, start, moves, names, payoffs, ending, fault, limits, pairing.round)))
     return GameResult(margin, signature, payoffs, len(moves), ending, fault, texts)

@@ -57,9 +57,10 @@ class Player:
 
     @property
     def limit_text(self) -> str:
-        """Empty for the random player, which has no limit."""
+        """Empty for the random player and a mixed strategy, which do not search."""
+        searches = self.protocol or (self.model and not self.model.is_strategy)
         threads = f" on {self.threads} threads" * (self.threads > 1)
-        return (str(self.obeyed_limit) or "its own limit") + threads if self.model or self.protocol else ""
+        return (str(self.obeyed_limit) or "its own limit") + threads if searches else ""
 
     @property
     def warnings(self) -> list[str]:

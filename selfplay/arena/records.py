@@ -62,6 +62,7 @@ class GameRecord:
     ending: str  # in words: the game's own, or one of those above
     fault: str
     limits: str
+    round: int
 
     def json_line(self) -> str:
         """The position is null for the usual start."""

@@ -47,8 +47,8 @@ def command(
         hints = [f"\nTo check the features: selfplay check {name} --game {file}" for name in own.own_features]
         times = nanoseconds_by_part(own)
         advice = advice_for_game(own, times)
-        document = {"game": own.name, "passed": passed, "nanoseconds": times, "advice": advice}
-        emit(as_json, document, "\n".join([text, "", _times_table(times), *[""] * bool(advice), *advice, *hints]))
+        results = {"game": own.name, "passed": passed, "nanoseconds": times, "advice": advice}
+        emit(as_json, results, "\n".join([text, "", _times_table(times), *[""] * bool(advice), *advice, *hints]))
     else:
         model, report = check_features(file, game, base)
         document = {"game": model.game.name, "base": model.name} | dataclasses.asdict(report)

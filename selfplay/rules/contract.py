@@ -142,6 +142,8 @@ class Recipe:
     # that have left the window, and a short fit is enough, which suits large tables.
     incremental: bool = False
     penalty: float = 3.0  # the L2 penalty on the weights
+    # The same for a fit to files, if it differs: their positions are fewer, and less alike, than those of self-play.
+    file_penalty: float | None = None
     smoothing: float = 0.0  # the penalty on differences between neighbouring weights
     # The limit of a match that is given none. With chance, hidden cards or more players, `depth` serves as a default.
     match_depth: int | None = None

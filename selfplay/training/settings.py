@@ -21,7 +21,7 @@ from selfplay.training.targets import Sampling
 REGRET = "regret"
 TARGETS = ("lambda", "outcome", "rootstrap", "treestrap", REGRET)
 # Or not stored at all, as weights ignore them.
-_STORED_APART = ("features", "link", "match_depth", "match_nodes", "match_opening_plies")
+_STORED_APART = ("features", "link", "file_penalty", "match_depth", "match_nodes", "match_opening_plies")
 _BATCHES_A_GENERATION = 32
 _FEWEST_GAMES_A_BATCH = 25
 _MOST_GAMES_A_BATCH = 500

@@ -50,7 +50,12 @@ def without(model: Model, terms: Sequence[Placed]) -> Model:
 
 
 def ablation_of(
-    zero: Model, design: Design, names: Sequence[str], source: str, on_progress: Callable[[float, str], object]
+    zero: Model,
+    penalty: float,
+    design: Design,
+    names: Sequence[str],
+    source: str,
+    on_progress: Callable[[float, str], object],
 ) -> Ablation:
     """Each name is a term, a group or a pattern. The fits start from zero weights, which have seen none of the data."""
     stretches = held_out_stretches(design.games, _ONE_HELD_OUT_IN)
@@ -58,10 +63,8 @@ def ablation_of(
     if len(set(stretches[is_held_out].tolist())) < _FEWEST_STRETCHES:
         raise SelfplayError(f"errors need at least {_ONE_HELD_OUT_IN * _FEWEST_STRETCHES} games or labelled positions")
     training = design.weighted(~is_held_out)
-    recipe = zero.game.recipe
-    fitter = Fitter(
-        prior=zero, penalty=recipe.penalty, smoothing=recipe.smoothing, tol=_TOLERANCE, whiten=True, must_converge=True
-    )
+    smoothing = zero.game.recipe.smoothing
+    fitter = Fitter(prior=zero, penalty=penalty, smoothing=smoothing, tol=_TOLERANCE, whiten=True, must_converge=True)
     on_progress(0, "fitting every term")
     whole = fitter.fit(training)
     losses = row_losses(whole, design)[is_held_out]

@@ -82,7 +82,7 @@ def test_every_game_keeps_the_contract(name, monkeypatch):
 
 def test_chance_and_hidden_information_are_checked(dice):
     passed = "\n".join(check_game(dice, plies=300))
-    assert all(word in passed for word in ("odds", "`observe`", "`sample`", "own_die"))
+    assert all(word in passed for word in ("probabilities", "`observe`", "`sample`", "own_die"))
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,10 @@ def test_chance_and_hidden_information_are_checked(dice):
         (4, "there is a move -1"),
         (5, "`moves` changed it\nIt shows in the starting position"),
         (6, "other moves in a sample"),
-        (7, rf"dice.py, line {BAD_INDEX_LINE}: .*out of range\nIt shows after the moves: \d( \d){{5}}$"),
+        (
+            7,
+            rf"dice.py, line {BAD_INDEX_LINE}: .*index 3 .* length of 3\nIt shows after the moves: \d( \d){{5}}$",
+        ),
         (8, "observing twice"),
         (9, "can tell a sample from the real position"),
         (10, "they add up to 0.8"),

@@ -100,7 +100,7 @@ def test_saving_and_pickling_lose_nothing(tmp_path):
         ({"weights": {"squares.knight[j9]": 1}}, "no entry 'j9'"),
         ({"weights": {"squares.knight": 1}}, r"written like 'squares.knight\[a1\]'"),
         ({"weights": {"material.pawn": [1, 2, 3]}}, "one for each of middlegame, endgame"),
-        ({"version": 2}, "line 3: the model has format version 2"),
+        ({"version": 3}, "line 3: the model has format version 3"),
         ({"game": "chequers"}, "unknown game 'chequers'"),
         ({"features": ["luck"]}, "unknown chess feature group 'luck'"),
         ({"scale": 0}, "the scale must be"),

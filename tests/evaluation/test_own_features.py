@@ -53,7 +53,7 @@ def test_check_says_how_often_each_term_fires_and_what_it_repeats(cli):
         ("f.count += len(us.prawns)", "prawns"),
         ("f.cuont += 1", "cuont"),
         ("f.count += missing(us)", "missing"),
-        ("f.count += len({us.king: 'a'})", ""),
+        ("f.count += len(open('counts').read())", "open"),
         ("f.by_rank[us.king] += 1", "not from 0 to 7"),
         ("f.count += 1 / len(us.queens)", "zero"),
         ("raise ValueError('no')", "no"),

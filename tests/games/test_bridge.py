@@ -74,7 +74,7 @@ def test_the_play_agrees_with_openspiel(seed):
         move = chooser.choice(ours.moves())
         ours = ours.play(move)
         theirs.apply_action(actions[move])
-    assert f"Declarer tricks: {ours.result[declarer]:g}\n" in str(theirs)
+    assert f"Declarer tricks won: {ours.result[declarer]:g}\n" in str(theirs)
     assert ours.result[0] == ours.result[2] == 13 - ours.result[1]
 
 

@@ -27,7 +27,8 @@ def play(cli, monkeypatch):
     return run
 
 
-@pytest.mark.parametrize("model", MODELS, ids=short_name)
+# A hand of Kuhn poker can end with the first reply.
+@pytest.mark.parametrize("model", [model for model in MODELS if model != "kuhn/textbook"], ids=short_name)
 def test_in_any_game_the_hint_can_be_typed_and_taken_back(play, model):
     hint = re.search(r"Try (.*?)\. ", play(model, ["hint", "why", "moves", "board", "position", "help"]))[1]
     _, before, played, taken_back, _ = play(model, ["board", hint, "undo"]).split("Your move> ")

@@ -62,7 +62,7 @@ def test_any_game_is_played_by_clicking_what_is_offered(model):
         assert "error" not in answer
         if click % 10 == 5 and answer["turn"] == "yours":
             assert re.search("Eval for you|Eval plays no part", visitor.act("outlook")["outlook"])
-    assert len(re.findall("data-ply", visitor.page_game["moves"])) >= 5
+    assert len(re.findall("data-ply", visitor.page_game["moves"])) >= (2 if visitor.page_game["turn"] == "over" else 5)
     assert "error" not in visitor.act("undo")
     assert visitor.act("hint")["hinted"][0] in visitor.offered()
 

@@ -121,7 +121,7 @@ def test_whites_results_draw_a_warning_only_if_they_are_read_as_the_movers(tmp_p
 
 def test_files_are_smoothed_by_default_and_the_held_out_loss_shows_overfitting():
     common = {"features": "material,squares", "results": "mover"}
-    default, stated = (selfplay.fit("chess", MOVERS, smoothing=given, **common) for given in (None, 20))
+    default, stated = (selfplay.fit("chess", MOVERS, smoothing=given, **common) for given in (None, 200))
     assert default.model.weights == stated.model.weights
     rough = selfplay.fit("chess", MOVERS, smoothing=0, penalty=0.01, **common)
     assert rough.loss < default.loss < default.validation_loss < rough.validation_loss

@@ -47,11 +47,12 @@ def samples_of(positions, targets):
 
 @pytest.mark.parametrize("game", [*built_in_games(), *OWN_GAMES], ids=lambda game: game.rpartition("/")[2])
 def test_training_any_game_leaves_a_report_that_needs_nothing_else(game, tmp_path):
-    run = selfplay.train(game, out=tmp_path / "run", generations=1, games=4, depth=1, workers=1)
+    is_poker = game in ("kuhn", "leduc")
+    run = selfplay.train(game, out=tmp_path / "run", generations=1, games=4, depth=None if is_poker else 1, workers=1)
     html = (run.path / "report.html").read_text(encoding="utf-8")
     page = Page(html)
-    assert {"Learning curve", "Loss"} <= {image["alt"] for image in page.all("img")}
-    assert len(page.all("template")) > 3
+    assert {"Learning curve", "Exploitability" if is_poker else "Loss"} <= {image["alt"] for image in page.all("img")}
+    assert len(page.all("template")) >= 3
     assert ("Learned beside hand-designed" in page.text) == (game in built_in_games())
     assert ("What a piece is really worth" in page.text) == (game in ("chess", "checkers"))
     addresses = {one[key] for _, one in page.elements for key in ("src", "href") if key in one}

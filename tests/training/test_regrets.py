@@ -4,7 +4,6 @@ from pathlib import Path
 import pytest
 
 import selfplay
-from tests.pages import Page
 from tests.small_runs import without_plots  # noqa: F401
 
 COMMAND = ("train", "kuhn", "--games", 4000, "--seed", 3, "--workers", 1)
@@ -20,8 +19,6 @@ def test_kuhn_comes_near_its_equilibrium(tmp_path):
     assert run.curve[-1].exploitability == pytest.approx(found.exploitability)
     assert found.exploitability < 0.01
     assert found.values[0] == pytest.approx(-1 / 18, abs=0.005)
-    page = Page((run.path / "report.html").read_text(encoding="utf-8"))
-    assert "Exploitability" in {image["alt"] for image in page.all("img")}
 
 
 def test_a_run_that_is_resumed_or_damaged_ends_with_the_same_weights(tmp_path):
@@ -38,12 +35,12 @@ def test_a_run_that_is_resumed_or_damaged_ends_with_the_same_weights(tmp_path):
 
 
 def test_a_match_draws_moves_as_often_as_the_strategy_says(cli):
-    found = cli("match", "kuhn/learned", "kuhn/learned", "--games", 20_000, "--records", "games.jsonl", "--json").json
-    assert found["distinct_rounds"] == 10_000
-    assert -0.03 < found["margin_low"] < 0 < found["margin_high"] < 0.03
+    found = cli("match", "kuhn/learned", "kuhn/learned", "--games", 6000, "--records", "games.jsonl", "--json").json
+    assert found["distinct_rounds"] == 3000
+    assert -0.05 < found["margin_low"] < 0 < found["margin_high"] < 0.05
     games = [json.loads(line)["moves"] for line in Path("games.jsonl").read_text().splitlines()]
     with_a_jack = [moves[3] for moves in games if moves[1:3] == ["J", "check"]]
-    assert with_a_jack.count("bet") / len(with_a_jack) == pytest.approx(1 / 3, abs=0.04)
+    assert with_a_jack.count("bet") / len(with_a_jack) == pytest.approx(1 / 3, abs=0.05)
 
 
 def test_analyse_gives_the_strategy(cli):

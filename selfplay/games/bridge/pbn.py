@@ -97,9 +97,10 @@ def read_position(game: Game, text: str) -> Deal:
 
 
 def write_board(deal: Deal, tags: Mapping[str, str]) -> str:
-    """In the export format. There was no auction, so the contract's level is the most that was made, or else 1."""
+    """In the export format. There was no auction, so declarer dealt, and bid the most that was made, or else 1."""
     tricks = int(deal.won[deal.declarer & 1])
     own = {"Vulnerable": "None", "Deal": notation.write_deal(deal), "Declarer": SEAT_LETTERS[deal.declarer]}
+    own["Dealer"] = own["Declarer"]
     own["Contract"] = f"{max(tricks - _BOOK, 1)}{notation.strain_text(deal)}"
     own["Result"] = str(tricks) if deal.played_count == SEATS * TRICKS else "?"
     leader = left_of(deal.declarer)

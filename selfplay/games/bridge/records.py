@@ -12,6 +12,6 @@ from selfplay.rules.position import replay
 def write_game(record: GameRecord) -> str:
     deal = replay(record.game, record.start, record.moves).state
     assert isinstance(deal, Deal)
-    tags = {"Event": "selfplay match", "Date": f"{datetime.date.today():%Y.%m.%d}"}
+    tags = {"Event": "selfplay match", "Date": f"{datetime.date.today():%Y.%m.%d}", "Board": str(record.round)}
     tags |= {"Description": "; ".join(filter(None, [record.limits, record.fault]))}
     return write_board(deal, tags | dict(zip(SEAT_NAMES, record.players)))

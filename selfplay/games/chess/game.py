@@ -55,6 +55,7 @@ GAME: Game = Game(
         window=5,
         fit_steps=20,
         penalty=30.0,
+        file_penalty=2.0,
         smoothing=200.0,
         match_nodes=2000,
         match_opening_plies=6,

@@ -33,10 +33,11 @@ class PokerRenderer(CardTable):
             return f"{ranking} the higher card: king, queen, jack."
         if hand.has_folded:
             return f"{self.subject(hand.turn)} folded."
-        shown = [
-            notation.card_name(hand, int(hand.cards[seat])) + ", a pair" * has_pair(hand, seat) for seat in range(2)
-        ]
-        return " ".join(f"{self.subject(seat)} showed {card}." for seat, card in enumerate(shown))
+        return " ".join(self._showdown(hand, seat) for seat in range(2))
+
+    def _showdown(self, hand: Hand, seat: int) -> str:
+        card = notation.card_name(hand, int(hand.cards[seat]))
+        return f"{self.subject(seat)} showed {card}{', a pair' if has_pair(hand, seat) else ''}."
 
     def scene(self, position: Position, marks: Marks) -> Markup:
         hand = _hand(position)
