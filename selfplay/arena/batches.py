@@ -69,12 +69,13 @@ def _searcher_maker(batch: Batch, stop: Stop) -> Callable[[int, int], Searcher]:
     def searcher_for(index: int, seat: int) -> Searcher:
         player = batch.players[index]
         assert player.model is not None
-        searcher = new_searcher(player.model, player.hash_size(), stop)
+        searcher = new_searcher(player.model, player.hash_size(), stop, player.sees_all)
         set_limit(searcher, player.model, player.limit, player.without)
         return searcher
 
     # One model may share a searcher between its seats, unless what one seat has seen must be kept from another.
-    return searcher_for if batch.game.observe else lambda index, seat: searcher_for(index, 0)
+    has_secrets = batch.game.observe and not all(player.sees_all for player in batch.players)
+    return searcher_for if has_secrets else lambda index, seat: searcher_for(index, 0)
 
 
 def play_batch(batch: Batch, stop: Stop) -> PlayedGames:
@@ -108,6 +109,7 @@ def _seat_players(
         else:
             seat.kind = game_loop.SEARCHES
             seat.searcher = searcher_for(index, number)
+            seat.sees_all = players[index].sees_all
 
 
 def _play_game(playing: GameInProgress, pairing: Pairing, referee: Referee) -> str:
@@ -164,4 +166,5 @@ def warm_up(game: Game, players: Sequence[Player]) -> None:
     _ = game.rules
     for player in players:
         if player.model is not None:
-            set_limit(new_searcher(player.model, 0.01, new_stop()), player.model, player.limit, player.without)
+            searcher = new_searcher(player.model, 0.01, new_stop(), player.sees_all)
+            set_limit(searcher, player.model, player.limit, player.without)

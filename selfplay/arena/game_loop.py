@@ -27,6 +27,7 @@ _TRIES_AT_AN_OPENING = 100
 class Seat(Struct):
     kind: int
     searcher: Searcher
+    sees_all: bool
 
 
 class GameInProgress(Struct):
@@ -133,12 +134,14 @@ def play_opening(game: GameInProgress, seed: int, plies: int) -> None:
     game.opening_plies = game.plies
 
 
-def _search(game: GameInProgress, searcher: Searcher) -> int:
+def _search(game: GameInProgress, mover: Seat) -> int:
     """Hands the searcher what its seat can see, and gives its choice."""
     rules = game.rules
+    searcher = mover.searcher
     root = searcher.frames[0].state
     rules.duplicate(game.state, root)
-    rules.observe(root, game.facts.mover)
+    if not mover.sees_all:
+        rules.observe(root, game.facts.mover)
     now = game.book_plies + game.plies
     remembered = min(game.facts.reversible_plies, now, rules.max_plies) if rules.repetitions and not rules.hides else 0
     for at in range(remembered):
@@ -194,7 +197,7 @@ def play_on(game: GameInProgress) -> bool:
         elif game.seats[game.facts.mover].kind == IS_ASKED:
             return True
         else:
-            _make(game, _search(game, game.seats[game.facts.mover].searcher))
+            _make(game, _search(game, game.seats[game.facts.mover]))
     return False
 
 

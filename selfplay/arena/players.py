@@ -35,6 +35,7 @@ class Player:
     command: str = ""
     options: tuple[tuple[str, str], ...] = ()
     threads: int = 1
+    sees_all: bool = False  # even what is hidden from its seat; only self-play may
 
     @property
     def needs_referee(self) -> bool:

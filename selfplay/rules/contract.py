@@ -132,6 +132,9 @@ class Recipe:
     opening_plies: int = 2  # random moves that start each game
     random_moves: float = 0.05  # the share of later moves that are random
     adjudicate: bool = False  # whether self-play ends a game once both sides agree that it is decided
+    # Whether self-play sees what is hidden. Sampled deals are searched face up, so this learns the Eval of that search,
+    # and many times faster. Matches and play hide as ever.
+    face_up: bool = False
     learns_before_chance: bool = False  # from the positions before each roll, if those are the search's leaves
     lambda_: float = 0.85  # the target, from 0, the search's score, to 1, the game's outcome
     lambda_ramp: int = 1  # generations over which λ falls from 1, while the search's scores are still worth little

@@ -36,8 +36,8 @@ _compiled = functools.cache(build)
 _compiled_lay_out = lazily_built("the search's stack", lay_out_frames)
 
 
-def new_searcher(model: Model, hash_megabytes: float, stop: Stop) -> Searcher:
-    """It still needs `set_limit` and a position."""
+def new_searcher(model: Model, hash_megabytes: float, stop: Stop, sees_all: bool = False) -> Searcher:
+    """It still needs `set_limit` and a position. One that `sees_all` is given whole states, and samples no deals."""
     game = model.game
     hash_megabytes = real_number("the hash size in MB", hash_megabytes, 0.001, MAX_HASH_MEGABYTES)
     if model.is_strategy:
@@ -45,7 +45,7 @@ def new_searcher(model: Model, hash_megabytes: float, stop: Stop) -> Searcher:
     elif suits_alpha_beta(game):
         searcher = new_alpha_beta(model, hash_megabytes)
     else:
-        searcher = _new_expected_value_search(model)
+        searcher = _new_expected_value_search(model, sees_all)
     searcher.rules = game.rules
     searcher.evaluator = model.new_incremental_evaluator()
     searcher.constants = Constants(**{name: one.default for name, one in CONSTANTS.items()} | model.search)
@@ -70,11 +70,11 @@ def suits_alpha_beta(game: Game) -> bool:
     return game.is_duel and game.probability is None and game.observe is None
 
 
-def _new_expected_value_search(model: Model) -> ExpectedValueSearch:
+def _new_expected_value_search(model: Model, sees_all: bool) -> ExpectedValueSearch:
     """Expectiminimax for two sides and max-n for any other game, over sampled deals if anything is hidden."""
     game = model.game
     room = list_room(model.game)
-    if game.observe is None:
+    if sees_all or game.observe is None:
         search = ExpectedValueSearch(
             **_compiled("the search's root", open_root.begin, open_root.deepen, open_root.forget)
         )

@@ -76,7 +76,8 @@ class TrainingLoop(abc.ABC):
         """Before the clock starts."""
         models = self.settings.start, rating.baseline_for(self.game)
         limits = self.settings.limit_in(1), default_limit(self.game)
-        warm_up(self.game, [Player("", limit, model) for model in models for limit in limits])
+        players = [Player("", limit, model) for model in models for limit in limits]
+        warm_up(self.game, [*players, dataclasses.replace(players[0], sees_all=self.settings.recipe.face_up)])
 
     def _begin(self, run: RunFolder, budget: Budget) -> None:
         self.run = run

@@ -34,6 +34,7 @@ class SelfPlay:
     seed: int = 0
     random_moves: float = 0.0
     adjudicates: bool = False
+    face_up: bool = False
 
     @classmethod
     def quick(cls, game: Game, book: Book | None = None, seed: int = 0) -> "SelfPlay":
@@ -47,6 +48,7 @@ class SelfPlay:
             seed=seed,
             random_moves=recipe.random_moves,
             adjudicates=recipe.adjudicate and game.is_duel,
+            face_up=recipe.face_up,
         )
 
     def batch(self, model: Model, numbers: range) -> Batch:
@@ -58,7 +60,8 @@ class SelfPlay:
             opening = self.book.opening(seed >> 20, plies, self.seed)
             adjudicates = self.adjudicates and number % _PLAYED_OUT > 0
             pairings.append(Pairing(opening, (0,) * game.players, seed, adjudicates))
-        return Batch(game, (Player("self", self.limit, model),), tuple(pairings), self.random_moves)
+        player = Player("self", self.limit, model, sees_all=self.face_up)
+        return Batch(game, (player,), tuple(pairings), self.random_moves)
 
     def play(self, model: Model, games: int) -> PlayedGames:
         """A few games, on this thread."""

@@ -93,6 +93,7 @@ class Settings:
             seed=derive_seed(self.seed, generation),
             random_moves=recipe.random_moves,
             adjudicates=recipe.adjudicate and model.game.is_duel and generation >= _FIRST_ADJUDICATED_GENERATION,
+            face_up=recipe.face_up,
         )
         size = self.batch_size(generation)
         return plan.batch(model, range(self.games_in(generation))[index * size : (index + 1) * size])

@@ -154,3 +154,12 @@ def test_a_duplicate_match_reads_pbn_and_writes_what_endplay_reads(cli):
 def test_impossible_deals_are_refused(text, cause):
     with pytest.raises(SelfplayError, match=cause):
         GAME.position(text)
+
+
+def test_self_play_is_face_up_and_so_learns_what_the_open_game_does(tmp_path):
+    hidden, face_up = (
+        selfplay.train(name, generations=1, games=30, depth=1, seed=1, out=tmp_path / name).model.weights
+        for name in ("bridge", "bridge-open")
+    )
+    assert hidden == face_up
+    assert hidden["points.won"] > 0

@@ -12,5 +12,5 @@ GAME: Game = dataclasses.replace(
     observe=None,
     sample=None,
     read_position=lambda text: pbn.read_position(GAME, text),
-    recipe=dataclasses.replace(game.GAME.recipe, depth=5),
+    recipe=dataclasses.replace(game.GAME.recipe, depth=5, face_up=False, most_games=4000),
 )

@@ -41,8 +41,10 @@ GAME: Game = Game(
         features=("points", "suits", "play"),
         link="identity",
         depth=1,
+        # With hidden cards so shallow a search defends badly, and Eval would give declarer 0.6 tricks too many.
+        face_up=True,
         first_games=500,
-        most_games=4000,
+        most_games=15_000,
         opening_plies=0,
         random_moves=0.0,
         lambda_=0.97,
