@@ -1,8 +1,9 @@
-"""Real files against python-chess, and the time and memory of `fit`. Use an idle machine for the last two parts.
+"""Real files against python-chess, and the cost of large files. Use an idle machine for all parts but the first.
 
 python -m experiments.chess.user_data files PGN_FOLDER LABELLED_FOLDER
 python -m experiments.chess.user_data reading GAMES.pgn
 python -m experiments.chess.user_data fitting RUN...  # chess runs with eleven million positions in all
+python -m experiments.chess.user_data matching BOOK.epd
 """
 
 import io
@@ -77,13 +78,29 @@ def fitting(*paths):
         for count in (1000, 1_000_000, 10_000_000):  # The first is to compile.
             with Path(folder, "positions.book").open("w") as file:
                 file.writelines(itertools.islice(lines, count))
-            begun = time.perf_counter()
-            with started("fit", "chess", file.name, "--out", f"{folder}/model.json", "--json") as process:
-                megabytes = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
-                found = json.load(process.stdout)
-            counts = f"{found['positions']:,} positions, {found['used']:,} used"
-            print(f"{counts}: {time.perf_counter() - begun:.1f} s, {megabytes:,.0f} MB at most", flush=True)
+            found, cost = cost_of("fit", "chess", file.name, "--out", f"{folder}/model.json")
+            print(f"{found['positions']:,} positions, {found['used']:,} used: {cost}", flush=True)
+
+
+def matching(book):
+    match = ["match", "chess/textbook", "chess/textbook", "--nodes", 200, "--games"]
+    with tempfile.TemporaryDirectory() as folder:
+        lines = itertools.islice(itertools.cycle(Path(book).read_text().splitlines(keepends=True)), 1_000_000)
+        with Path(folder, "long.epd").open("w") as file:
+            file.writelines(lines)
+        cost_of(*match, 2, "--book", book, "--pgn", f"{folder}/games.pgn")  # This is to compile.
+        print("Two games from a book of a million lines:", cost_of(*match, 2, "--book", file.name)[1])
+        print("2,000 games:", cost_of(*match, 2000)[1])
+        print("The same with --pgn:", cost_of(*match, 2000, "--pgn", f"{folder}/games.pgn")[1])
+
+
+def cost_of(*words):
+    """A command's JSON, and its time and memory in words."""
+    begun = time.perf_counter()
+    with started(*words, "--json") as process:
+        megabytes = os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+        return json.load(process.stdout), f"{time.perf_counter() - begun:.1f} s, {megabytes:,.0f} MB at most"
 
 
 if __name__ == "__main__":
-    {"files": files, "reading": reading, "fitting": fitting}[sys.argv[1]](*sys.argv[2:])
+    {"files": files, "reading": reading, "fitting": fitting, "matching": matching}[sys.argv[1]](*sys.argv[2:])
