@@ -98,6 +98,8 @@ def _where(language: Language, literal: Expression) -> str:
         where = language.operator_named[positive.name].where
         operand = positive.operands[0]
         noun = f"({_noun(language, operand)})" if operand.operands else _noun(language, operand)
+        if (one := language.set_named.get(operand.name)) and one.is_single and "{any}" in where:
+            return where.replace("with {any} of", "without" if is_negated else "with").format(noun=noun)
     return "not " * (is_negated and "{any}" not in where) + where.format(any="none" if is_negated else "one", noun=noun)
 
 

@@ -57,6 +57,7 @@ class SquareSet:
     noun: str = ""  # "our pawns". Only a set that has one is counted, or given to operators.
     where: str = ""  # "attacked by our pawns"; by default "holding" and the noun
     is_pieces: bool = False  # Every operator is tried on these, and their number may index a table.
+    is_single: bool = False  # whether its noun is one thing, such as a king
     cost: float = 1  # in machine operations, roughly
     # If it is the union of what each piece reaches: the name of the pieces' set, and code for the piece on `square`.
     each: tuple[str, str] | None = None
@@ -154,6 +155,7 @@ def both_sides(
     is_pieces: bool = False,
     cost: float = 1,
     each: tuple[str, str] | None = None,
+    is_single: bool = False,
 ) -> Iterator[SquareSet]:
     """Our set and theirs. The texts may have {our} and {us} for the side; `code` is by default its field `name`."""
     for side in ({"our": "our", "us": "us", "them": "them"}, {"our": "their", "us": "them", "them": "us"}):
@@ -163,6 +165,7 @@ def both_sides(
             noun=noun.format(**side),
             where=where.format(**side),
             is_pieces=is_pieces,
+            is_single=is_single,
             cost=cost,
             each=each and (each[0].format(**side), each[1].format(**side)),
         )

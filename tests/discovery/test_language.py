@@ -178,6 +178,10 @@ def test_a_feature_has_a_name_and_a_sentence():
     assert feature.name == "pawns_no_enemy_pawns_ahead_by_rank"
     words = "our pawns with none of their pawns ahead on this file or the next, by rank"
     assert sentence(language, feature) == words
+    ahead = Expression("file_below", (Expression("their_king"),))
+    for literal, words in ((ahead, "with"), (~ahead, "without")):
+        feature = Feature(Expression("our_pawns") & literal)
+        assert sentence(language, feature) == f"our pawns {words} their king ahead on this file"
 
 
 def test_a_users_board_is_turned_only_if_the_seats_face_each_other():

@@ -7,7 +7,7 @@ from selfplay.games.chess.fen import GRID
 _OFFICERS = ("knights", "bishops", "rooks", "queens")
 _SETS = [
     *(one for name in ("pawns", *_OFFICERS) for one in both_sides(name, "{our} " + name, is_pieces=True)),
-    *both_sides("king", "{our} king", "under {our} king", "only({us}.king)", is_pieces=True),
+    *both_sides("king", "{our} king", "under {our} king", "only({us}.king)", is_pieces=True, is_single=True),
     *both_sides("pieces", "{our} men", is_pieces=True),
     *both_sides("officers", "{our} officers", code="{us}.pieces & ~{us}.pawns & ~only({us}.king)"),
     SquareSet("occupied", "us.occupied", where="occupied"),
