@@ -88,6 +88,9 @@ class Hooks:
     butterfly_bits: int = 14
     # With so many reversible plies a draw by rule is near, which the key does not show: the table gives no cutoffs.
     draw_warning_plies: int | None = None
+    # So many plies beyond the search's depth, quiescence follows only the first move. It is for a game with long runs
+    # of forced captures, where it cannot stand pat and would try every order of them.
+    quiescence_plies: int | None = None
     # (state, move): how promising a quiet move looks, on the scale of history, which reaches ±16,384.
     promise: Callable[[Any, int], int] | None = None
     # (state): a hash of the position's lasting structure, under which Eval's recent error is remembered.

@@ -19,6 +19,7 @@ class AlphaBeta(Searcher):
     ticks_per_elo: int
 
     most_reversible_plies: int  # with more, a draw by rule is near and the table gives no cutoffs
+    quiescence_plies: int  # beyond the depth, after which only the first move is followed
     fade_per_ply: float
 
     # history.py and correction.py have the indices.

@@ -132,6 +132,7 @@ def new_alpha_beta(model: Model, hash_megabytes: float) -> Searcher:
         table=new_table(hash_megabytes),
         fade_per_ply=fade_per_ply(hooks.draw_warning_plies),
         most_reversible_plies=hooks.draw_warning_plies - 1 if hooks.draw_warning_plies else INFINITE,
+        quiescence_plies=hooks.quiescence_plies or INFINITE,
         butterfly_history=np.zeros(2 << hooks.butterfly_bits, np.int16),
         capture_history=np.zeros(kinds * GAINS, np.int16),
         continuation_history=np.zeros((kinds + 1) * kinds, np.int16),

@@ -84,6 +84,8 @@ def _try_noisy_moves(search: AlphaBeta, ply: int, best: int, alpha: int, beta: i
             if score > alpha:
                 alpha = score
                 best_move = pack_move(move)
+        if ply > search.depth + search.quiescence_plies and not is_loss(best):
+            break
         if search.techniques.late_moves and not is_loss(best):
             if frame.tried_count >= _MOST_MOVES:
                 break

@@ -150,6 +150,7 @@ def hooks_for(variant: Variant, tables: Tables) -> Hooks:
         promise=lambda board, move: promise(tables, board, move),
         butterfly_bits=min(2 * SQUARE_BITS, 12),
         draw_warning_plies=max(2 * variant.n_move_rule - 20, 0),
+        quiescence_plies=4 if variant.must_capture else None,
         structure=lambda board: int(board.pawn_key),
         selective=("reductions", "correction") if variant.must_capture else selective,
     )

@@ -103,3 +103,8 @@ def test_a_move_is_made_by_clicks_on_the_board(name, fen, path, move):
     assert position.move_text(renderer.ways(position)[path]) == move
     for clicks, spot in enumerate(path):
         assert f'data-spot="{spot}"' in renderer.picture(position, Marks(picked=path[:clicks], offered=[spot]))
+
+
+def test_a_run_of_forced_captures_does_not_swamp_the_first_iteration():
+    melee = selfplay.game("antichess").position("8/1r1n1b2/pPpPpPpP/NqBkRnQb/PpPpPpPp/1K1R1N1r/2B5/8 w - - 0 1")
+    assert selfplay.Engine("antichess/textbook").search(melee, depth=1).nodes < 1_000_000
