@@ -50,15 +50,14 @@ def command(
 
 def piece_table(model: "Model", values: dict[str, float]) -> str:
     """Effective piece values, beside the hand-designed model's."""
-    from selfplay.training.piece_values import in_units_of_first, values_in_own_games
+    from selfplay.training.piece_values import in_units_of_first, unit_text, values_in_own_games
     from selfplay.training.rating import baseline_for
 
     if not values:
         return ""
     learned, textbook = in_units_of_first(values), in_units_of_first(values_in_own_games(baseline_for(model.game)))
     rows = [(name, f"{value:.2f}", f"{textbook[name]:.3g}") for name, value in learned.items()]
-    title = "Effective value" + f" ({next(iter(values))} = 1)" * (1 in learned.values())
-    return columns([(title, "this model", "textbook"), *rows])
+    return columns([(f"Effective value ({unit_text(learned)})", "this model", "textbook"), *rows])
 
 
 def _summary_table(title: str, summary: dict[str, dict[str, float]]) -> str:

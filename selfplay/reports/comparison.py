@@ -12,7 +12,7 @@ from selfplay.evaluation.model import Model
 from selfplay.native.structs import from_bytes
 from selfplay.regression.rows import Samples
 from selfplay.rules.position import Position
-from selfplay.training.piece_values import in_units_of_first
+from selfplay.training.piece_values import in_units_of_first, unit_text
 
 _MOST_ROWS = 24
 _POSITIONS = 200
@@ -83,10 +83,5 @@ def compare_pieces(values: Sequence[tuple[str, dict[str, float]]]) -> Comparison
     """Effective piece values, each model's in units of its first piece."""
     names = list(values[0][1])
     relative = [(title, in_units_of_first(one)) for title, one in values]
-    columns = [Column(title, _unit(one), [*map(one.get, names)]) for title, one in relative]
+    columns = [Column(title, unit_text(one), [*map(one.get, names)]) for title, one in relative]
     return Comparison(names, columns) if names else None
-
-
-def _unit(relative: dict[str, float]) -> str:
-    """A model to which the first piece is worth nothing keeps its own units."""
-    return next((f"{name} = 1" for name, value in relative.items() if value == 1), "as Eval")

@@ -12,7 +12,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from selfplay.reports.figures import colour, literal, tidy
 from selfplay.training.curve import baseline_name, rating_limit
-from selfplay.training.piece_values import in_units_of_first
+from selfplay.training.piece_values import in_units_of_first, unit_text
 from selfplay.training.run import RunFolder
 
 _DASHES = ("-", "--", ":", "-.")
@@ -99,15 +99,18 @@ def draw_piece_values(axes: Axes, runs: Sequence[RunFolder]) -> None:
     histories = [[in_units_of_first(generation.piece_values) for generation in run.generations] for run in runs]
     names = list(dict.fromkeys(name for values in histories if values for name in values[-1]))
     dashes = [_DASHES[index] if index < len(_DASHES) else (0, (index, 1, 1, 1, 1, 1)) for index in range(len(runs))]
-    highest = 1.0
+    settled = [0.0]
     for values, style in zip(histories, dashes):
         for name in values[-1] if values else ():
             line = [one.get(name, np.nan) for one in values]
             axes.plot(range(1, len(line) + 1), line, linestyle=style, marker=".", color=colour(names.index(name)))
-            highest = max(highest, *line[len(line) // 4 :])  # The first generations may be wild.
+            settled += line[len(line) // 4 :]  # The first generations may be wild.
     keys = [_key(name, colour(kind)) for kind, name in enumerate(names)]
     keys += [_key(label, _GREY, style) for label, style in zip(run_labels(runs), dashes) if len(runs) > 1]
-    axes.set_ylim(0, highest * (1.1 + 0.1 * -(-len(keys) // 3)))
+    lowest, highest = np.nanmin(settled), np.nanmax(settled)
+    margin = 0.1 * max(highest - lowest, 1.0)
+    axes.set_ylim(lowest - margin if lowest < 0 else 0, highest + margin * (1 + -(-len(keys) // 3)))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-    tidy(axes, f"Piece values ({names[0] if names else 'first piece'} = 1)", "generation")
+    last = next((values[-1] for values in histories if values and values[-1]), {})
+    tidy(axes, f"Piece values ({unit_text(last)})", "generation")
     axes.legend(handles=keys, frameon=False, fontsize=8, ncols=3, loc="upper center")

@@ -67,9 +67,15 @@ def piece_values(model: Model, samples: Samples) -> dict[str, float]:
 
 
 def in_units_of_first(values: dict[str, float]) -> dict[str, float]:
-    """Such as pawns. Unchanged if the first piece is worth nothing."""
-    unit = next(iter(values.values()), 0.0)
+    """Such as pawns. Signs stay, so antichess's pawn is -1. Unchanged if the first piece is worth nothing."""
+    unit = abs(next(iter(values.values()), 0.0))
     return {name: value / unit for name, value in values.items()} if unit > 1e-9 else values
+
+
+def unit_text(relative: dict[str, float]) -> str:
+    """What `in_units_of_first` has made the unit of these values."""
+    name, value = next(iter(relative.items()), ("", 0.0))
+    return f"{name} = {value:.0f}" if abs(value) == 1 else "as Eval"
 
 
 def values_in_own_games(model: Model) -> dict[str, float]:

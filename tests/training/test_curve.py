@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from selfplay.arena.statistics import score_of
+from selfplay.reports.curves import curves_figure
 from selfplay.training.curve import baseline_name, rated_jointly, rating_limit
 from selfplay.training.run import Generation, RunFolder
 
@@ -66,3 +67,13 @@ def test_a_run_of_the_first_release_keeps_its_points_and_its_limit():
     assert str(rating_limit(run)) == "20 nodes a move"
     later = dataclasses.replace(run.generations[-1], number=3, match_limit={"soft_nodes": 20})
     assert rated_jointly(run, [*run.generations, later])[:2] == run.generations
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_piece_values_keep_their_sign_and_stay_in_the_picture(sign):
+    values = {"pawn": 0.25 * sign, "rook": 1.25 * sign}
+    generation = Generation(number=1, games=400, opponent=0, match_games=0, score=0.5, piece_values=values, **BLANK)
+    axes = curves_figure([RunFolder(Path("run"), {}, "", "chess/textbook", {}, [generation])]).axes[-1]
+    assert axes.get_title("left") == f"Piece values (pawn = {sign})"
+    assert [line.get_ydata()[0] for line in axes.lines] == [sign, 5 * sign]
+    assert axes.get_ylim()[0] < 5 * sign < axes.get_ylim()[1]
