@@ -86,7 +86,9 @@ def _cell_sets(game: Game) -> Iterator[SquareSet]:
         if not any(number in numbers for numbers in kinds):
             word = _word(letter, number)
             names.append(f"cells_{word}")
-            yield SquareSet(names[-1], f"cells_with(us, {number})", f"the {word.upper()} cells", "", True, cost)
+            yield SquareSet(
+                names[-1], f"cells_with(us, {number})", f"the {word.upper()} cells", is_pieces=True, cost=cost
+            )
     is_short = game.players == 2 and len(names) <= 2
     code = "BOARD & ~" + " & ~".join(names) if is_short else "BOARD & cells_with(us, 0)"
     yield SquareSet("empty", code, "the empty cells", "empty", is_pieces=True, cost=2 if is_short else cost)
