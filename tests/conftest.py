@@ -1,3 +1,4 @@
+import gc
 import json
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ from selfplay.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# A process that has compiled many games holds millions of objects, which every full collection walks.
+gc.set_threshold(50_000, 20, 100)
 
 
 @dataclass

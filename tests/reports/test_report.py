@@ -53,7 +53,7 @@ def test_training_any_game_leaves_a_report_that_needs_nothing_else(game, tmp_pat
     page = Page(html)
     assert {"Learning curve", "Exploitability" if is_poker else "Loss"} <= {image["alt"] for image in page.all("img")}
     assert len(page.all("template")) >= 3
-    assert ("Learned beside hand-designed" in page.text) == (game in built_in_games())
+    assert ("Learned beside hand-designed" in page.text) == (game in built_in_games() and not is_poker)
     assert ("What a piece is really worth" in page.text) == (game in ("chess", "checkers"))
     addresses = {one[key] for _, one in page.elements for key in ("src", "href") if key in one}
     own = {f"#{one['id']}" for _, one in page.elements if "id" in one}
