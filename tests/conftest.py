@@ -1,4 +1,3 @@
-import gc
 import json
 from dataclasses import dataclass
 
@@ -9,8 +8,6 @@ from selfplay.cli.main import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
-# A process that has compiled many games holds millions of objects, which every full collection walks.
-gc.set_threshold(50_000, 20, 100)
 
 
 @dataclass
