@@ -11,6 +11,7 @@ _TIME_CONTROL = re.compile(  # as cutechess has it: [MOVES/][MINUTES:]SECONDS[+I
     rf"(?:([1-9]\d{{0,5}})/)?(?:(\d{{1,7}}):)?({_SECONDS})(?:\+({_SECONDS}))?", re.ASCII
 )
 _EXPECTED_MOVES_LEFT = 22
+_OVERHEADS_IN_RESERVE = 6
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,10 @@ class Clock:
     def allowance(self, overhead: float) -> tuple[float, float]:
         """The time to aim at for this move, and the most that it may take."""
         usable = max(self.left - overhead, 0.0)
+        if (
+            self.moves_to_go is None
+        ):  # A long game runs the clock down, and any stall of the machine would then lose it.
+            usable = max(self.left - _OVERHEADS_IN_RESERVE * overhead, usable / 4)
         moves = min(max(self.moves_to_go or _EXPECTED_MOVES_LEFT, 1), 40)
         most = usable * (0.8 if moves == 1 else 0.4)
         aim = min(0.75 * (usable / moves + self.increment), most)

@@ -144,6 +144,14 @@ def test_a_clock_gets_more_time_after_its_moves():
     assert Clock(8, 1, 1).after_move(2, control) == Clock(17, 1, 2)
 
 
+def test_a_long_game_leaves_enough_on_the_clock_for_a_stall():
+    clock = control = Clock.read("1+0.01")
+    for _ in range(300):
+        _, most = clock.allowance(overhead=0.02)
+        clock = clock.after_move(most, control)
+        assert clock.left - control.increment > 0.08
+
+
 def test_a_flag_against_a_bare_king_is_a_draw():
     result = selfplay.match("chess/zero", "chess/zero", games=2, tc="0.0000001", book=INPUTS / "flag_bare_king.epd")
     assert (result.draws, result.endings) == (2, {"time forfeit": 2})
