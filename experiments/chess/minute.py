@@ -1,6 +1,6 @@
 """What one minute of training from zero gives, over three seeds. All but `rate` need an idle machine.
 
-python -m experiments.chess.minute seeds FOLDER    # the defaults, each on two cores
+python -m experiments.chess.minute seeds FOLDER    # the defaults, each on two cores; draws the README's curve
 python -m experiments.chess.minute train FOLDER    # the defaults, and material alone, each on two cores
 python -m experiments.chess.minute targets FOLDER  # each target, on one core
 python -m experiments.chess.minute rate FOLDER BOOK.epd PESTO.json
@@ -27,7 +27,7 @@ ON_TWO_CORES = BY_SEED | {"material": ["--features", "material"]}
 BY_TARGET = {
     f"{target}-{seed}": ["--target", target, "--seed", seed, "--workers", 1] for target in TARGETS for seed in SEEDS
 }
-PICTURE = Path(__file__).parents[2] / "docs" / "images" / "chess-targets.png"
+IMAGES = Path(__file__).parents[2] / "docs" / "images"
 
 
 def train(folder, runs, at_once):
@@ -66,13 +66,14 @@ def draw(folder):
             axes.plot(seconds, elo, color=colour(index), alpha=0.8, label=target if seed == SEEDS[0] else None)
     axes.legend(frameon=False)
     tidy(axes, "Elo above chess/textbook, three seeds for each target", "seconds of training on one core")
-    save_figure(figure, PICTURE)
+    save_figure(figure, IMAGES / "chess-targets.png")
 
 
 if __name__ == "__main__":
     part, runs_folder = sys.argv[1], Path(sys.argv[2])
     if part == "seeds":
         train(runs_folder, BY_SEED, at_once=1)
+        selfplay.Run(runs_folder / "default-1").plot(IMAGES / "chess-minute.png")
     elif part == "train":
         train(runs_folder, ON_TWO_CORES, at_once=1)
     elif part == "targets":
