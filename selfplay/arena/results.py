@@ -223,7 +223,7 @@ class MatchResult:
             lines.append(f"Pairs with 0, ½, 1, 1½ and 2 points: {self.pairs}")
         if self.has_margin:
             lines.append(
-                f"Margin: {self.margin:+.3f} points a game (95%: {self.margin_low:+.3f} to {self.margin_high:+.3f})"
+                f"Margin: {self.margin:+z.3f} points a game (95%: {self.margin_low:+z.3f} to {self.margin_high:+z.3f})"
             )
         if self.sprt:
             test = f"SPRT of {self.sprt.elo0:g} against {self.sprt.elo1:g} Elo"
@@ -241,7 +241,7 @@ class MatchResult:
         """What the match says of the game itself, whoever played."""
         seats = [f"{self.game.seat_name(seat)} {score:.1%}" for seat, score in enumerate(self.seats)]
         if self.has_margin:
-            seats = [f"{text} ({points:+.2f} points)" for text, points in zip(seats, self.seat_payoffs)]
+            seats = [f"{text} ({points:+z.2f} points)" for text, points in zip(seats, self.seat_payoffs)]
         endings = ", ".join(f"{ending} {count:,}" for ending, count in self.endings.most_common())
         return [f"Score by seat: {', '.join(seats)}", f"Mean length: {self.plies:.1f} plies. Endings: {endings}"]
 
@@ -253,4 +253,4 @@ def _seat_score(game: Game, payoffs: Sequence[float], seat: int) -> float:
 
 
 def elo_text(elo: float) -> str:
-    return f"{elo:+.0f}" if math.isfinite(elo) else "+∞" if elo > 0 else "-∞"
+    return f"{elo:+z.0f}" if math.isfinite(elo) else "+∞" if elo > 0 else "-∞"

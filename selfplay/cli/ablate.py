@@ -41,7 +41,7 @@ def _table(found: "Ablation") -> str:
     rows = [["Without", "Weights", "Held-out loss", "Rise", "Standard error", ""]]
     for term in found.terms:
         verdict = "" if abs(term.rise) <= _CLEAR * term.error else "helps" if term.rise > 0 else "harms"
-        losses = [f"{term.validation_loss:.6f}", f"{term.rise:+.6f}", f"{term.error:.6f}"]
+        losses = [f"{term.validation_loss:.6f}", f"{term.rise:+z.6f}", f"{term.error:.6f}"]
         rows.append([term.name, f"{term.weights:,}", *losses, verdict])
     return (
         f"{columns(rows)}\n\nWith every term the loss is {found.validation_loss:.6f} ({found.loss_name}), on "

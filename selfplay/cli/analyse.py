@@ -110,7 +110,7 @@ def _verdict(model: "Model", found: "Analysis", unit: "Unit", is_over: bool) -> 
         result = "a win" if found.score > 0 else "a loss" if found.score else "a draw"
         return f"The game is over: {result} for the side to move."
     outlook = (
-        f"an expected score of {found.expected:.0%}" if model.link == "logistic" else f"{found.expected:+.2f} expected"
+        f"an expected score of {found.expected:.0%}" if model.link == "logistic" else f"{found.expected:+z.2f} expected"
     )
     score = _score_text(model, found, unit) + f" ({outlook})" * (model.stated_scale is not None and found.mate is None)
     effort = f"Depth {found.depth}, {found.nodes:,} nodes in {found.seconds:.3f} s"

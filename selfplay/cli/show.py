@@ -63,14 +63,11 @@ def piece_table(model: "Model", values: dict[str, float]) -> str:
 def _summary_table(title: str, summary: dict[str, dict[str, float]]) -> str:
     """The figures in which a game's players think, such as bridge's point count."""
     names = max(summary.values(), key=len, default={})
-    rows = [
-        [name, *(f"{round(one[name], 2) + 0.0:.2f}" if name in one else "" for one in summary.values())]
-        for name in names
-    ]
+    rows = [[name, *(f"{one[name]:z.2f}" if name in one else "" for one in summary.values())] for name in names]
     return f"{title}\n{columns([['', *summary], *rows])}" if rows else ""
 
 
-def _text(weight: float, unit: "Unit", style: str = "+.2f") -> str:
+def _text(weight: float, unit: "Unit", style: str = "+z.2f") -> str:
     return format(weight, style) if unit.factor == 1 else unit.text(weight)
 
 
@@ -78,7 +75,7 @@ def _rows(model: "Model", placed: "Placed", entries: "list[int] | range", unit: 
     weights = placed.of(model.vector)
     blanks = [""] * (len(model.layout.phases) - placed.phases)
     return [
-        [placed.entry_name(entry), *(_text(weight, unit, "+.4g") for weight in weights[entry]), *blanks]
+        [placed.entry_name(entry), *(_text(weight, unit, "+z.4g") for weight in weights[entry]), *blanks]
         for entry in entries
     ]
 

@@ -70,7 +70,7 @@ def _reporter(show: Callable[[float, str], None]) -> Callable[["Progress"], None
         totals = f"{progress.games:,} games in {progress.seconds:.0f} s"
         if done := progress.finished:
             loss = "" if done.validation_loss is None else f", validation loss {done.validation_loss:.4f}"
-            elo = f", Elo {done.elo:+.0f} ± {done.elo_error:.0f}" if done.match_games else ""
+            elo = f", Elo {done.elo:+z.0f} ± {done.elo_error:.0f}" if done.match_games else ""
             loss += "" if done.exploitability is None else f", exploitability {done.exploitability:.4f}"
             tell(f"Generation {done.number}: {totals}{loss}{elo}")
         else:
@@ -94,7 +94,7 @@ def _summary(run: "Run") -> str:
     generations = f"{run.generations} generation{'s' * (run.generations != 1)}"
     totals = f"{generations}, {run.games:,} games and {run.positions:,} positions in {run.seconds:.0f} s"
     last = run.curve[-1]
-    elo = "Elo above {baseline} at {limit}: ".format_map(_scale(run)) + f"{last.elo:+.0f} ± {last.elo_error:.0f} (95%)"
+    elo = "Elo above {baseline} at {limit}: ".format_map(_scale(run)) + f"{last.elo:+z.0f} ± {last.elo_error:.0f} (95%)"
     places = f"Model: {run.path / 'model.json'}\nLearning curve: {run.path / 'curve.png'}"
     return "\n\n".join(
         filter(None, [f"Trained {totals}.\n{elo}", piece_table(run.model, run.curve[-1].piece_values), places])

@@ -53,7 +53,7 @@ def _weight_table(result: "TrialResult") -> str:
         return "No weight was learned: the features counted nothing in these games."
     surest = sorted(result.weights, key=lambda weight: weight.rank)[:_MOST_WEIGHTS_SHOWN]
     rows = [
-        [one.name, f"{one.value:+.3f}", f"{one.error:.3f}", "new" * one.is_new]
+        [one.name, f"{one.value:+z.3f}", f"{one.error:.3f}", "new" * one.is_new]
         for one in result.weights
         if one in surest
     ]

@@ -98,4 +98,4 @@ def status(position: Position, renderer: Renderer, viewer: int | None = None) ->
 
 def expectation(expected: float, link: str) -> str:
     """What `Model.expected` gives, for a person."""
-    return f"{expected:.0%}" if link == "logistic" else f"{expected:+.1f} points".replace("-", "−")
+    return f"{expected:.0%}" if link == "logistic" else f"{expected:+z.1f} points".replace("-", "−")

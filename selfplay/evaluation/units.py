@@ -14,7 +14,7 @@ class Unit:
 
     def text(self, value: float) -> str:
         """A value in the model's own units, in this one."""
-        return f"{round(value * self.factor, self.decimals) + 0.0:+.{self.decimals}f}"
+        return f"{value * self.factor:+z.{self.decimals}f}"
 
     def __str__(self) -> str:
         return f"{self.name} ({self.meaning})"

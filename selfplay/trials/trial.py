@@ -67,7 +67,7 @@ class HeldOutLoss:
     def __str__(self) -> str:
         return (
             f"Held-out loss ({self.name}, {self.games:,} games): candidate {self.candidate:.6f}, control "
-            f"{self.control:.6f}; change {self.candidate - self.control:+.6f}, standard error {self.error:.6f}"
+            f"{self.control:.6f}; change {self.candidate - self.control:+z.6f}, standard error {self.error:.6f}"
         )
 
 

@@ -4,7 +4,7 @@ import math
 import pytest
 
 import selfplay
-from selfplay.arena.results import GameResult, MatchResult
+from selfplay.arena.results import GameResult, MatchResult, elo_text
 from selfplay.arena.statistics import Sprt, elo_of, score_estimate
 
 
@@ -63,3 +63,7 @@ def test_repeated_games_do_not_narrow_the_interval():
         repeated.add_round([GameResult(margin, index % 2) for margin in [(1, 0), (0, -1)][index % 2]])
     assert (repeated.elo_low, repeated.elo_high) == pytest.approx((once.elo_low, once.elo_high))
     assert "only 2 of 200" in str(repeated)
+
+
+def test_a_figure_that_rounds_to_zero_has_no_minus_sign():
+    assert [elo_text(elo) for elo in (-0.4, -0.6, -math.inf)] == ["+0", "-1", "-∞"]
