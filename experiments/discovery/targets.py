@@ -1,8 +1,8 @@
 """What discovery is worth: a fresh match at 5 ms a move with a control that trained as long, on an idle machine.
 
-python -m experiments.discovery.targets FOLDER ROW... [--scale 0.1]
+python -m experiments.discovery.targets FOLDER ROW... [--base-minutes 2 --minutes 2]
 
-The runs stay in FOLDER, so the same command resumes, and rows share their bases. `--scale` multiplies every budget.
+The runs stay in FOLDER, so the same command resumes, and rows share their bases.
 """
 
 import argparse
@@ -12,7 +12,6 @@ from pathlib import Path
 import selfplay
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-BASE_MINUTES = 10
 SEED = 1
 MATCH_SEED = 101  # No model was chosen by it.
 
@@ -39,18 +38,18 @@ ROWS = {
 }
 
 
-def measure(name, folder, scale, games, workers):
+def measure(name, folder, base_minutes, minutes, games, workers):
     row = ROWS[name]
-    minutes = scale * row.minutes
+    minutes = minutes or row.minutes
     base = row.base
     shared = {"seed": SEED, "workers": workers}
     if base is None:
         out = folder / f"{Path(row.game).stem}-base"
-        base = selfplay.train(row.game, features=row.features, minutes=scale * BASE_MINUTES, out=out, **shared).path
+        base = selfplay.train(row.game, features=row.features, minutes=base_minutes, out=out, **shared).path
     found = selfplay.discover(row.game, base=base, minutes=minutes, out=folder / f"{name}-found", **shared)
     start = {"init": base, "minutes": minutes}
     if row.is_control_by_hand:
-        start = {"minutes": minutes + scale * BASE_MINUTES}
+        start = {"minutes": minutes + base_minutes}
     control = selfplay.train(row.game, seed=SEED + 1, workers=workers, out=folder / f"{name}-control", **start)
     length = {"sprt": row.sprt, "games": 20 * games} if row.sprt else {"games": games}
     match = selfplay.match(found.model, control.model, movetime=5, seed=MATCH_SEED, workers=workers, **length)
@@ -63,9 +62,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("rows", nargs="+", choices=ROWS)
-    parser.add_argument("--scale", type=float, default=1.0)
+    parser.add_argument("--base-minutes", type=float, default=10)
+    parser.add_argument("--minutes", type=float, help="of discovery, in place of the row's")
     parser.add_argument("--games", type=int, default=600, help="of the match")
     parser.add_argument("--workers", type=int, default=2)
     options = parser.parse_args()
     for name in options.rows:
-        measure(name, options.folder, options.scale, options.games, options.workers)
+        measure(name, options.folder, options.base_minutes, options.minutes, options.games, options.workers)
