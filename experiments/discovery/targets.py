@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import selfplay
+from selfplay.discovery.campaign import LEAST_PENALTY
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SEED = 1
@@ -25,16 +26,19 @@ class Row:
     base: str | None = None  # a model, in place of one that is trained here
     is_control_by_hand: bool = False  # whether it has the game's default groups, and starts from zero
     sprt: tuple[float, float] | None = None
+    penalty: float | None = None  # of the control: large tables gain from discovery's, so it gets that too
 
 
 ROWS = {
     "chess": Row("chess", "material,squares", 10, "+130"),
     "chess-hour": Row("chess", "material,squares", 60, "+30", is_control_by_hand=True),
-    "chess-learned": Row("chess", None, 60, "accepted by the SPRT", base="chess/learned", sprt=(0, 10)),
+    "chess-learned": Row(
+        "chess", None, 60, "accepted by the SPRT", base="chess/learned", sprt=(0, 10), penalty=LEAST_PENALTY
+    ),
     "checkers": Row("checkers", "material,squares", 10, "+100"),
     "othello": Row("othello", "squares", 10, "+100"),
-    "connect-four": Row(str(EXAMPLES / "connect_four.py"), None, 10, "+50"),
-    "breakthrough": Row(str(EXAMPLES / "breakthrough.py"), None, 10, "+50"),
+    "connect-four": Row(str(EXAMPLES / "connect_four.py"), None, 10, "+50", penalty=LEAST_PENALTY),
+    "breakthrough": Row(str(EXAMPLES / "breakthrough.py"), None, 10, "+50", penalty=LEAST_PENALTY),
 }
 
 
@@ -47,7 +51,7 @@ def measure(name, folder, base_minutes, minutes, games, workers):
         out = folder / f"{Path(row.game).stem}-base"
         base = selfplay.train(row.game, features=row.features, minutes=base_minutes, out=out, **shared).path
     found = selfplay.discover(row.game, base=base, minutes=minutes, out=folder / f"{name}-found", **shared)
-    start = {"init": base, "minutes": minutes}
+    start = {"init": base, "minutes": minutes, "penalty": row.penalty}
     if row.is_control_by_hand:
         start = {"minutes": minutes + base_minutes}
     control = selfplay.train(row.game, seed=SEED + 1, workers=workers, out=folder / f"{name}-control", **start)

@@ -26,6 +26,8 @@ _FEWEST_MATCH_GAMES = 20
 _EARLY_GENERATIONS = 12  # among which those are looked for
 _FITS_OF_THE_CONTROL = 3  # each from the last, as the candidate has had several too
 _HASH_MEGABYTES = 1
+# The base's games are not in the fit, so only the pull towards its weights keeps what they taught a large table.
+LEAST_PENALTY = 100.0
 
 
 def recipe_for_discovery(recipe: Recipe) -> Recipe:
@@ -39,6 +41,7 @@ def recipe_for_discovery(recipe: Recipe) -> Recipe:
         positions_per_game=min(recipe.positions_per_game, 20),
         window=4,
         incremental=False,
+        penalty=max(recipe.penalty, LEAST_PENALTY),
     )
 
 
