@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import selfplay
-from selfplay.discovery.campaign import LEAST_PENALTY
+from selfplay.discovery.campaign import PENALTY_ON_BASE
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 SEED = 1
@@ -33,12 +33,12 @@ ROWS = {
     "chess": Row("chess", "material,squares", 10, "+130"),
     "chess-hour": Row("chess", "material,squares", 60, "+30", is_control_by_hand=True),
     "chess-learned": Row(
-        "chess", None, 60, "accepted by the SPRT", base="chess/learned", sprt=(0, 10), penalty=LEAST_PENALTY
+        "chess", None, 60, "accepted by the SPRT", base="chess/learned", sprt=(0, 10), penalty=PENALTY_ON_BASE
     ),
     "checkers": Row("checkers", "material,squares", 10, "+100"),
     "othello": Row("othello", "squares", 10, "+100"),
-    "connect-four": Row(str(EXAMPLES / "connect_four.py"), None, 10, "+50", penalty=LEAST_PENALTY),
-    "breakthrough": Row(str(EXAMPLES / "breakthrough.py"), None, 10, "+50", penalty=LEAST_PENALTY),
+    "connect-four": Row(str(EXAMPLES / "connect_four.py"), None, 10, "+50", penalty=PENALTY_ON_BASE),
+    "breakthrough": Row(str(EXAMPLES / "breakthrough.py"), None, 10, "+50", penalty=PENALTY_ON_BASE),
 }
 
 

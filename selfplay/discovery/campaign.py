@@ -10,8 +10,10 @@ from selfplay.arena.match import Match, play_match
 from selfplay.arena.players import Player
 from selfplay.arena.results import MatchResult, elo_text
 from selfplay.discovery.trainer import DiscoveringTrainer, features_of
+from selfplay.evaluation.layout import Layout
 from selfplay.evaluation.model import Model
 from selfplay.native.random import derive_seed
+from selfplay.regression.fitting import Fitter
 from selfplay.rules.contract import Recipe
 from selfplay.search.limit import Limit
 from selfplay.storage.limits import MAX_GAMES
@@ -27,7 +29,7 @@ _EARLY_GENERATIONS = 12  # among which those are looked for
 _FITS_OF_THE_CONTROL = 3  # each from the last, as the candidate has had several too
 _HASH_MEGABYTES = 1
 # The base's games are not in the fit, so only the pull towards its weights keeps what they taught a large table.
-LEAST_PENALTY = 100.0
+PENALTY_ON_BASE = 100.0
 
 
 def recipe_for_discovery(recipe: Recipe) -> Recipe:
@@ -41,7 +43,6 @@ def recipe_for_discovery(recipe: Recipe) -> Recipe:
         positions_per_game=min(recipe.positions_per_game, 20),
         window=4,
         incremental=False,
-        penalty=max(recipe.penalty, LEAST_PENALTY),
     )
 
 
@@ -74,6 +75,11 @@ class Campaign(DiscoveringTrainer):
 
     def _is_due(self, number: int) -> bool:
         return number > 1
+
+    def _fitter_for(self, layout: Layout) -> Fitter:
+        penalty = max(self.settings.recipe.penalty, PENALTY_ON_BASE)
+        penalties = {group.name: penalty for group in self.settings.start.layout.groups}
+        return dataclasses.replace(super()._fitter_for(layout), group_penalties=penalties)
 
     def _control(self) -> Model:
         """The base, fitted to the same games as the last generation's model."""

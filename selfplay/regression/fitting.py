@@ -4,8 +4,8 @@ import functools
 import logging
 import math
 import warnings
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -72,6 +72,7 @@ class Fitter:
 
     prior: Model
     penalty: float
+    group_penalties: Mapping[str, float] = field(default_factory=dict)  # in place of `penalty`, by the group's name
     smoothing: float = 0.0
     freeze: tuple[str, ...] = ()
     estimator: Any = None  # from `choose_estimator`
@@ -94,9 +95,10 @@ class Fitter:
 
     @functools.cached_property
     def penalties(self) -> Vector:
-        penalties = np.full(self.prior.layout.column_count, float(self.penalty))
+        penalties = np.zeros(self.prior.layout.column_count)
         for placed in self.prior.layout.terms.values():
-            penalties[placed.columns] *= placed.term.penalty * (1 if placed.term.axes else _PENALTY_ON_COUNTS)
+            share = placed.term.penalty * (1 if placed.term.axes else _PENALTY_ON_COUNTS)
+            penalties[placed.columns] = share * self.group_penalties.get(placed.name.rpartition(".")[0], self.penalty)
         return penalties
 
     @functools.cached_property
