@@ -137,6 +137,16 @@ def test_planted_weights_are_recovered_from_chess_positions(estimator):
     assert fitter.fit(Design.of(layout, pack_rows(recorder, samples))).vector == pytest.approx(planted.vector, abs=2e-3)
 
 
+def test_a_groups_own_penalty_holds_that_group_alone():
+    planted = random_model("chess", features="material,squares")
+    game, layout = planted.game, planted.layout
+    samples = samples_from(game, played_games(game, 100, Player("random", Limit())), Sampling(1, True, 40), seed=0)
+    design = Design.of(layout, pack_rows(new_recorder(layout), samples))
+    fitted = Fitter(prior=selfplay.Model(layout), penalty=1, group_penalties={"squares": 1e9}).fit(design)
+    moved = {name.split(".")[0] for name, weight in fitted.weights.items() if np.abs(weight).max() > 1e-3}
+    assert moved == {"material"}
+
+
 @pytest.mark.parametrize("lambda_", [0, 0.7, 1])
 def test_targets_are_lambda_returns_for_the_side_to_move(lambda_):
     model = selfplay.load("tic-tac-toe/textbook")
