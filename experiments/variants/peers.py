@@ -20,7 +20,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     for name in options.variants:
         run = selfplay.train(name, minutes=options.minutes, seed=1, out=options.out / name)
-        peer = {"Move Overhead": 5, "Minimum Thinking Time": 0}  # Its defaults would lose on time.
+        peer = {"Move Overhead": 10, "Minimum Thinking Time": 0}  # Its defaults would lose on time.
         result = selfplay.match(
             run.model, "uci:fairy-stockfish", games=options.games, tc="1+0.01", seed=101, second=peer
         )
