@@ -1,14 +1,17 @@
 """`selfplay balance`: its statistics on planted values, and its findings in games whose truth is known."""
 
+import itertools
 import json
 import random
 from pathlib import Path
 
 import numpy as np
+import pytest
 from scipy.special import expit
 
 import selfplay
 from selfplay.arena.statistics import Estimate
+from selfplay.native.structs import from_bytes
 from selfplay.trials import balance, piece_tests
 from selfplay.workers.pool import Workers
 
@@ -41,6 +44,14 @@ def test_handicaps_are_mostly_near_to_fair_and_try_every_piece():
     handicaps = [sum((2 * seat - 1) * values[kind] for seat, kind in removed) for removed in trials]
     assert np.mean(np.abs(handicaps) <= 1.5) > 0.85
     assert {each for removed in trials for each in removed} == {(seat, kind) for seat in (0, 1) for kind in range(5)}
+
+
+@pytest.mark.parametrize("name", ["chess", "no-castling"])
+def test_every_piece_can_be_taken_from_the_start_position(name):
+    game = selfplay.game(name)
+    openings = itertools.islice(piece_tests._handicaps(game, 0.6 * np.array([1, 3, 3, 5, 9]), 0, 0), 60)
+    starts = [from_bytes(game.state, np.frombuffer(opening.start, np.uint8)) for opening in openings]
+    assert np.array([piece_tests._leads(game, start) for start in starts]).any(axis=0).all()
 
 
 def test_a_first_move_dominates_only_beyond_chance():

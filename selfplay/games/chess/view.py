@@ -12,7 +12,7 @@ from selfplay.games.chess.bitboards import (
 )
 from selfplay.games.chess.board import BISHOP, KING, KNIGHT, PAWN, QUEEN, ROOK, WHITE, Board, occupied, toggle
 from selfplay.native.primitives import flip, lowest
-from selfplay.native.squares import Squares
+from selfplay.native.squares import Squares, only
 from selfplay.native.structs import Span, array
 from selfplay.rules.contract import Pieces, Side, View
 
@@ -124,6 +124,7 @@ def remove_piece(board: Board, seat: int, kind: int, nth: int) -> bool:
     for square in board.pieces[PAWN + kind] & board.colours[seat]:
         if nth == 0:
             toggle(board, seat, PAWN + kind, square)
+            board.castling &= ~only(square)
             return True
         nth -= 1
     return False
