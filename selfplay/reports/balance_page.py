@@ -28,7 +28,7 @@ def _draw_by_strength(games: Sequence[GameBalance], figure: str, axes: Axes) -> 
     ladders = {tuple(str(level.limit).removesuffix(" a move") for level in game.levels) for game in games}
     axes.set_xticks(range(most), ladders.pop() if len(ladders) == 1 else ["weakest", "middle", "strongest"][-most:])
     if figure in tables.SHARES:
-        axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+        axes.yaxis.set_major_formatter(PercentFormatter(1))
     if len(games) > 1:
         axes.legend(frameon=False, fontsize=9)
     tidy(axes, tables.TITLES[figure], "Search for each move")
