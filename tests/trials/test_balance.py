@@ -11,7 +11,6 @@ from scipy.special import expit
 
 import selfplay
 from selfplay.arena.statistics import Estimate
-from selfplay.native.structs import from_bytes
 from selfplay.trials import balance, piece_tests
 from selfplay.workers.pool import Workers
 
@@ -50,7 +49,7 @@ def test_handicaps_are_mostly_near_to_fair_and_try_every_piece():
 def test_every_piece_can_be_taken_from_the_start_position(name):
     game = selfplay.game(name)
     openings = itertools.islice(piece_tests._handicaps(game, 0.6 * np.array([1, 3, 3, 5, 9]), 0, 0), 60)
-    starts = [from_bytes(game.state, np.frombuffer(opening.start, np.uint8)) for opening in openings]
+    starts = [opening.position(game).state for opening in openings]
     assert np.array([piece_tests._leads(game, start) for start in starts]).any(axis=0).all()
 
 
