@@ -226,7 +226,7 @@ def _nearly_fair_removals(
 
 
 def _read_afresh(position: Position) -> Position | None:
-    """Going through text mends whatever depended on the pieces taken, such as castling. None if it cannot be played."""
+    """None if the game is over, or its reader refuses it: `pieces.remove` must drop what depended on the piece."""
     try:
         again = position.game.position(str(position)) if position.game.write_position else position
     except SelfplayError:
